@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/names.h"
+#include "harness/base/spaces.h"
 
 #include <string.h>
 
@@ -99,7 +100,7 @@ static char *unquoted(char *value) {
 
 static bool apply_line(arguments *given, GHashTable *own, const char *file, const char *line, GError **error) {
     g_auto(GStrv) parts = g_strsplit(line + strspn(line, "-"), "=", 2);
-    g_autofree char *name = g_strdelimit(g_ascii_strdown(parts[0] != NULL ? g_strstrip(parts[0]) : "", -1), "_", '-');
+    g_autofree char *name = g_strdelimit(g_ascii_strdown(parts[0] != NULL ? spaces_trim(parts[0]) : "", -1), "_", '-');
     const option_spec *option = arguments_find_option(given, name, error);
     if (option == NULL) {
         return false;
@@ -110,7 +111,7 @@ static bool apply_line(arguments *given, GHashTable *own, const char *file, cons
     if (parts[1] != NULL && g_regex_match_simple("^[^\"']*\\s#", parts[1], 0, 0)) {
         return fail(error, STATUS_BAD_INPUT, "put the comment on a line of its own, or quote a value that holds #");
     }
-    const char *value = parts[1] != NULL ? unquoted(g_strstrip(parts[1])) : NULL;
+    const char *value = parts[1] != NULL ? unquoted(spaces_trim(parts[1])) : NULL;
     if (on_command_line(given, own, option) || on_command_line(given, own, opposite_of(given, option))) {
         return true;
     }
@@ -141,7 +142,7 @@ bool config_file_apply(arguments *given, const char *path, GError **error) {
     bool well = true;
     /* The lines after a bad one may say where to report it. */
     for (int number = 0; lines[number] != NULL; number++) {
-        const char *line = g_strstrip(lines[number]);
+        const char *line = spaces_trim(lines[number]);
         if (line[0] != '\0' && line[0] != '#' && !apply_line(given, own, path, line, well ? error : NULL) && well) {
             g_prefix_error(error, "%s: line %d: ", path, number + 1);
             well = false;

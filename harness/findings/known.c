@@ -1,6 +1,7 @@
 #include "harness/findings/known.h"
 
 #include "harness/base/files.h"
+#include "harness/base/spaces.h"
 #include "harness/findings/key.h"
 
 static const char header[] = "opfuzz-known";
@@ -91,19 +92,15 @@ static char *without_comment(char *text) {
     if (comment != NULL) {
         *comment = '\0';
     }
-    return g_strchomp(text);
+    return spaces_trim(text);
 }
 
 static bool read_line(reader *in, char *line, GError **error) {
-    char *word = g_strstrip(g_strdelimit(line, "\t", ' '));
+    char *word = spaces_trim(g_strdelimit(line, "\t", ' '));
     if (word[0] == '\0' || word[0] == '#') {
         return true;
     }
-    char *rest = word + strcspn(word, " ");
-    if (rest[0] != '\0') {
-        *rest++ = '\0';
-    }
-    rest = g_strchug(rest);
+    char *rest = spaces_split(word);
     if (g_str_equal(word, header)) {
         *in = (reader){in->list, in->settings, true, NULL};
         return g_str_equal(without_comment(rest), format_version) ||

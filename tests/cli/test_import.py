@@ -148,6 +148,7 @@ def resaved(text, **dialect):
     lambda text: "Nightly cases,,\n\n" + text.replace("\n", ",,\n\n,,,\n"),
     lambda text: "sep=;\n" + resaved(text, delimiter=";"),
     lambda text: resaved(text, delimiter="\t", quoting=csv.QUOTE_ALL),
+    lambda text: text.replace("op_name", "\u00a0op_name").replace(",cummin", ",cummin\u00a0"),
     lambda text: text.replace("op_name", " Op Name ").replace("True", "TRUE").replace("cummin", "Cummin"),
 ])
 def test_ttk_files_saved_in_other_ways_give_the_same_cases(save):

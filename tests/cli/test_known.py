@@ -44,6 +44,12 @@ def test_reasons_and_stale_entries_are_shown(key):
     assert "AddExample.leak" not in shown
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000"])
+def test_a_list_pasted_from_a_web_page(key, space):
+    lines = f"{space}\ntarget{space}recorded{space}\n{space}{key}{space}see bug{space}7{space}"
+    assert f"known: see bug{space}7\n" in replay(lines, BESIDE, 0).stdout
+
+
 @pytest.mark.parametrize("end", ["\r\n", "\r"])
 def test_a_list_from_another_systems_editor(key, end):
     Path("known.txt").write_bytes(f"\ufeff# ours{end}opfuzz-known 1{end}{end}{key}\twhy{end}".encode())

@@ -1,5 +1,7 @@
 #include "harness/files/import/table.h"
 
+#include "harness/base/spaces.h"
+
 #include <csv.h>
 #include <string.h>
 
@@ -11,7 +13,7 @@ typedef struct {
 } row_builder;
 
 static void add_cell(void *bytes, size_t size, void *context) {
-    char *cell = g_strstrip(g_utf8_make_valid(size > 0 ? bytes : "", (gssize)size));
+    char *cell = spaces_trim(g_utf8_make_valid(size > 0 ? bytes : "", (gssize)size));
     g_ptr_array_add(((row_builder *)context)->cells, cell);
 }
 
