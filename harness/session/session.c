@@ -1,7 +1,7 @@
 #include "harness/session/session.h"
 
-#include "harness/base/files.h"
 #include "harness/session/remote.h"
+#include "harness/session/scratch.h"
 #include "harness/targets/npu/device_lock.h"
 #include "harness/targets/plugin_build.h"
 
@@ -38,16 +38,15 @@ static bool hold_build(session *self, target_spec *spec, GError **error) {
 }
 
 static bool build_plugins(session *self, GError **error) {
-    g_autofree char *folder = g_dir_make_tmp("opfuzz-XXXXXX", error);
+    g_autoptr(scratch_folder) folder = scratch_folder_create(error);
     if (folder == NULL) {
         return false;
     }
-    bool built = plugin_build_all(&self->settings, BUILD_FOR_LIBFUZZER, folder, error);
+    bool built = plugin_build_all(&self->settings, BUILD_FOR_LIBFUZZER, scratch_folder_path(folder), error);
     for (int i = 0; built && i < self->settings.target_count; i++) {
         target_spec *spec = &self->settings.targets[i];
         built = spec->kind != TARGET_SOURCE || hold_build(self, spec, error);
     }
-    folder_remove(folder);
     return built;
 }
 

@@ -57,9 +57,11 @@ static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavou
     return g_strv_builder_end(words);
 }
 
-static bool compile(const target_spec *spec, GStrv command, plugin_flavour flavour, GError **error) {
+static bool compile(const target_spec *spec, GStrv command, plugin_flavour flavour, const char *folder,
+                    GError **error) {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "AFL_QUIET", "1", TRUE);
     environment = g_environ_setenv(environment, "AFL_DONT_OPTIMIZE", "1", TRUE);
+    environment = g_environ_setenv(environment, "TMPDIR", folder, TRUE); /* a killed compiler leaves its objects */
     process_plan plan = {.argv = (const char *const *)command, .environment = (const char *const *)environment};
     g_autoptr(GError) cause = NULL;
     g_autoptr(process) compiler = process_create(&plan, &cause);
@@ -81,7 +83,8 @@ static bool build(target_spec *spec, const char *cflags, plugin_flavour flavour,
     /* By its name, for `path` may hold an earlier build. */
     g_autofree char *source = g_canonicalize_filename(spec->name, NULL);
     g_auto(GStrv) command = compose_command(source, user_flags, flavour, output);
-    if (!compile(spec, command, flavour, error)) {
+    g_autofree char *folder = g_path_get_dirname(output);
+    if (!compile(spec, command, flavour, folder, error)) {
         return false;
     }
     g_strlcpy(spec->path, output, sizeof spec->path);

@@ -1,6 +1,7 @@
 """`opfuzz fuzz` against targets that crash, hang and change their minds, and under signals."""
 
 import json
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -84,6 +85,20 @@ def test_a_killed_run_leaves_no_worker(engine, scratch_folder):
     wait_until(lambda: processes_in(scratch_folder) == [])
     fuzz("--op", "add_example", "--runs", 50, *SMALL)
     assert sorted(path.name for path in Path("opfuzz-out").iterdir()) == ["corpus", "run.json"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_stopped_while_it_compiles_leaves_no_file(stop, scratch_folder):
+    temporary = scratch_folder / "tmp"
+    temporary.mkdir()
+    os.mkfifo("endless.h")
+    Path("slow.c").write_text('#include "endless.h"')
+    with subprocess.Popen([PROGRAM, "fuzz", "--target", "slow.c"], env={**os.environ, "TMPDIR": str(temporary)}) as run:
+        with open("endless.h", "w"):  # returns once the compiler reads it
+            assert list(temporary.iterdir())
+            run.send_signal(stop)
+            assert run.wait(timeout=120) == -stop
+            wait_until(lambda: not list(temporary.iterdir()))
 
 
 POOL = """#include <pthread.h>
