@@ -57,6 +57,13 @@ static void note_unseen_known_entries(shift *self) {
     }
 }
 
+static void note_unjudged_dtypes(shift *self) {
+    g_autofree char *sentence = fuzz_describe_unjudged_dtypes(&self->settings->fuzzing.search, self->totals);
+    if (sentence != NULL) {
+        campaign_note(self->folder, "%s", sentence);
+    }
+}
+
 static json_t *history_with(const campaign_folder *folder, json_t *nights, json_t *night) {
     g_autoptr(json_t) no_notes = json_array();
     json_object_set(nights, "tonight", night);
@@ -132,6 +139,7 @@ exit_status campaign_run(session *checking, campaign_folder *folder, const campa
     shift_stop_clock(&self);
     if (ran) {
         note_unseen_known_entries(&self);
+        note_unjudged_dtypes(&self);
         judge_night(&self, nights, &failure);
     }
     return close_night(&self, nights, failure, folder_history, error);

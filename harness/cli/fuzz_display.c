@@ -202,6 +202,10 @@ void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary) {
     g_autoptr(GString) text = g_string_new("");
     append_table(text, self->settings->search.ops, summary);
     append_skips(text, summary);
+    g_autofree char *unjudged = fuzz_describe_unjudged_dtypes(&self->settings->search, summary);
+    if (unjudged != NULL) {
+        g_string_append_printf(text, "%s\n", unjudged);
+    }
     append_giants(text, summary->giants);
     g_autoptr(GPtrArray) unseen = known_list_unseen(self->settings->known);
     for (guint i = 0; i < unseen->len; i++) {

@@ -114,4 +114,7 @@ bool fuzz_run(session *checking, const fuzz_settings *settings, const fuzz_obser
 bool fuzz_checked_everything(const session *checking, const search_settings *search, const fuzz_summary *summary,
                              GError **error);
 
+/* A sentence that names each --dtype of which no element was judged, or NULL if there is none. Free it. */
+char *fuzz_describe_unjudged_dtypes(const search_settings *search, const fuzz_summary *summary);
+
 #endif

@@ -99,3 +99,28 @@ bool fuzz_checked_everything(const session *checking, const search_settings *sea
                         "or leave the operator out with --op."
                       : "Give the run more --time or --runs.");
 }
+
+static bool dtype_was_judged(const mode_counts *modes, int place) {
+    bool judged = modes->dtypes[place].elements > 0;
+    for (int first = 0; first < DTYPE_COUNT; first++) {
+        const dtype_counts *row = &modes->dtypes[first];
+        for (int slot = 1; slot < CASE_MAX_OPERANDS; slot++) {
+            judged = judged || (row->elements > 0 && row->operand_dtypes[slot][place] > 0);
+        }
+    }
+    return judged;
+}
+
+char *fuzz_describe_unjudged_dtypes(const search_settings *search, const fuzz_summary *summary) {
+    g_autoptr(GString) names = g_string_new("");
+    for (int place = 0; place < DTYPE_COUNT; place++) {
+        bool missed = (search->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0;
+        for (int op = 0; op < OP_COUNT; op++) {
+            missed = missed && !dtype_was_judged(&summary->ops[op].modes, place);
+        }
+        if (missed) {
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", dtype_table[place].name);
+        }
+    }
+    return names->len > 0 ? g_strconcat("named by --dtype, but not checked: ", names->str, NULL) : NULL;
+}

@@ -117,6 +117,11 @@ def test_a_night_that_checks_nothing_does_not_pass():
     assert "no output element" in night(3, "--runs", 6, "--max-elements", 2)["error"]
 
 
+def test_a_night_names_a_dtype_that_it_did_not_check():
+    write_adder()
+    assert "named by --dtype, but not checked: float32" in night(0, "--dtype", "float32")["notes"]
+
+
 @pytest.mark.parametrize("name", ["summary.md", "corpus/" + "0" * 40, "findings/mine/notes.txt"])
 def test_a_folder_of_other_files_is_refused_untouched(name):
     path = Path("mine", name)
@@ -127,11 +132,12 @@ def test_a_folder_of_other_files_is_refused_untouched(name):
     assert [found for found in Path("mine").rglob("*") if found.is_file()] == [path]
 
 
-def test_a_configuration_file_as_windows_saves_it():
+@pytest.mark.parametrize("space", [" ", "\u00a0"])
+def test_a_configuration_file_as_windows_saves_it(space):
     Path("etc").mkdir()
     write_adder(WRONG_TAIL, "etc/my adder.c")
-    lines = ["# ours", "Target = my adder.c", "", "out=memory", 'dtype = "int32"', "layout = contiguous", "runs = 300",
-             "no_giant = true", "jobs = 1", "engine = afl"]
+    lines = ["# ours", f"Target{space}={space}my adder.c{space}", space, "out=memory", 'dtype = "int32"',
+             "layout = contiguous", "runs = 300", "no_giant = true", "jobs = 1", "engine = afl"]
     Path("etc/night.conf").write_bytes(b"\xef\xbb\xbf" + "\r\n".join(lines).encode())
     opfuzz("campaign", "--config", "etc/night.conf", "--engine", "libfuzzer", "--seed", 1, status=1)
     target = json.loads(Path("etc/memory/summary.json").read_text())["targets"][0]

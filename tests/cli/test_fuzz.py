@@ -111,6 +111,12 @@ def test_a_target_that_declines_an_operator_never_passes():
     assert "has no Cummin" in opfuzz("fuzz", *words, "--op", "cummin", status=3).stderr
 
 
+def test_a_named_dtype_that_is_always_declined_is_pointed_out():
+    words = ["fuzz", "--target", write_kernel(), "--seed", 1, "--runs", 500, *FITTED]
+    assert "not checked" not in opfuzz(*words).stderr
+    assert "named by --dtype, but not checked: float16\n" in opfuzz(*words, "--dtype", "float16").stderr
+
+
 def test_a_target_without_instrumentation_is_guided_by_the_builtin_edges():
     Path("model.py").write_text("def add_example(x1, x2):\n    return x1 + x2 + (x1.size == 5)\n")
     outcome = fuzz("--target", "model.py", "--python", "/usr/bin/python3", "--runs", 10**5, "--stop-on-finding",
