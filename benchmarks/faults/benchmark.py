@@ -6,6 +6,7 @@ triage failed; 2 for bad usage; 3 if it could not measure.
 """
 import argparse
 import fnmatch
+import signal
 import sys
 from pathlib import Path
 
@@ -92,6 +93,7 @@ def main() -> int:
     except (BenchmarkError, plant.PlantError, OSError) as error:
         print(f"benchmark-faults: {error}", file=sys.stderr)
         return 3
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # as for `| head`
     print(tables.report(results))
     engines = (trials.LIBFUZZER.name, trials.AFL.name)
     return 0 if all(result.key for result in results if result.trial.series in engines) else 1
