@@ -18,6 +18,10 @@ json_int_t json_member_integer(const json_t *object, const char *name) {
     return json_integer_value(json_object_get(object, name));
 }
 
+void json_member_increment(json_t *object, const char *name) {
+    json_object_set_new(object, name, json_integer(json_member_integer(object, name) + 1));
+}
+
 void json_array_add_text_once(json_t *array, const char *bytes) {
     g_autoptr(json_t) text = json_text(bytes);
     for (size_t i = 0; i < json_array_size(array); i++) {

@@ -17,6 +17,9 @@ const char *json_member_text(const json_t *object, const char *name);
 /* A member that is an integer, or 0. */
 json_int_t json_member_integer(const json_t *object, const char *name);
 
+/* Adds 1 to a count, which starts at 0. */
+void json_member_increment(json_t *object, const char *name);
+
 /* Appends a string, unless the array has it. */
 void json_array_add_text_once(json_t *array, const char *bytes);
 

@@ -162,8 +162,7 @@ bool recheck_findings(shift *self, GError **error) {
 }
 
 static void count_regression(shift *self, const char *result) {
-    json_t *counts = json_object_get(self->night, "regressions");
-    json_object_set_new(counts, result, json_integer(json_member_integer(counts, result) + 1));
+    json_member_increment(json_object_get(self->night, "regressions"), result);
 }
 
 static bool save_regression(shift *self, const op_case *c, const verdict *result, const char *log, GError **error) {

@@ -77,8 +77,7 @@ static void print_skips(const json_t *results) {
         const json_t *result = json_array_get(results, i);
         const char *reason = json_member_text(result, "reason");
         if (g_str_equal(json_member_text(result, "verdict"), "skip")) {
-            json_object_set_new(reasons, reason,
-                                json_integer(json_integer_value(json_object_get(reasons, reason)) + 1));
+            json_member_increment(reasons, reason);
         }
     }
     const char *reason = NULL;
@@ -94,7 +93,7 @@ static void print_remarks(const json_t *document) {
     for (size_t i = 0; i < json_array_size(unseen); i++) {
         print_line("known, but no longer occurs in these cases: ", json_string_value(json_array_get(unseen, i)));
     }
-    json_t *origins = json_object_get(document, "found_with");
+    json_t *origins = json_object_get(document, "repeat_with");
     void *origin = json_object_iter(origins);
     for (int i = 0; i < MOST_HINTS && origin != NULL; i++, origin = json_object_iter_next(origins, origin)) {
         json_int_t count = json_integer_value(json_object_iter_value(origin));

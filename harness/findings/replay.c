@@ -16,7 +16,9 @@ struct replay {
     void *context;
 
     json_t *results;
-    json_t *origins; /* a set: the options of stored findings that this run's differ from */
+    /* Counts of the stored findings whose target or accuracy differ from this run's. */
+    json_t *origins; /* by those two */
+    json_t *recipes; /* by all the options that repeat them */
     struct {
         int passed, refused, failed, known, skipped, errors, left_out;
     } counts;
@@ -38,7 +40,8 @@ replay *replay_create(session *checking, known_list *known, op_set ops, replay_l
                      .listener = listener,
                      .context = context,
                      .results = json_array(),
-                     .origins = json_object()};
+                     .origins = json_object(),
+                     .recipes = json_object()};
     return self;
 }
 
@@ -46,6 +49,7 @@ void replay_destroy(replay *self) {
     if (self != NULL) {
         json_decref(self->results);
         json_decref(self->origins);
+        json_decref(self->recipes);
         g_free(self);
     }
 }
@@ -143,8 +147,9 @@ static void note_origin(replay *self, const json_t *record) {
         const char *allow = json_member_text(record, "allow");
         g_autofree char *origin = g_strdup_printf("--target %s --accuracy %s%s%s", name, accuracy,
                                                   allow[0] != '\0' ? " --allow " : "", allow);
-        json_int_t count = json_integer_value(json_object_get(self->origins, origin));
-        json_object_set_new(self->origins, origin, json_integer(count + 1));
+        const char *options = json_member_text(record, "options");
+        json_member_increment(self->origins, origin);
+        json_member_increment(self->recipes, options[0] != '\0' ? options : origin);
     }
 }
 
@@ -204,11 +209,12 @@ json_t *replay_document(const replay *self) {
     for (guint i = 0; i < keys->len; i++) {
         json_array_append_new(unseen, json_text(keys->pdata[i]));
     }
-    return json_pack("{si sO s{si si si si si si si} si so sO so}", "opfuzz", 1, "results", self->results, "counts",
+    return json_pack("{si sO s{si si si si si si si} si so sO sO so}", "opfuzz", 1, "results", self->results, "counts",
                      "passed", self->counts.passed, "refused", self->counts.refused, "failed", self->counts.failed,
                      "known", self->counts.known, "skipped", self->counts.skipped, "errors", self->counts.errors,
                      "left_out", self->counts.left_out, "unjudged_recordings", self->unjudged_recordings,
-                     "known_not_seen", unseen, "found_with", self->origins, "targets", describe_targets(self));
+                     "known_not_seen", unseen, "found_with", self->origins, "repeat_with", self->recipes, "targets",
+                     describe_targets(self));
 }
 
 exit_status replay_status(const replay *self, GError **error) {

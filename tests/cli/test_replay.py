@@ -92,6 +92,11 @@ def test_a_finding_from_another_target_gets_a_hint():
     assert "--target mine.c --accuracy exact" in opfuzz("replay", "a.json", "--target", "oracle").stdout
     assert "hint" not in opfuzz("replay", "b.json", "--target", "oracle").stdout
 
+    options = "--target 'my k.c' --cflags '-I inc'"
+    write_sum("c.json", finding={"target": "my k.c", "accuracy": "fp32", "options": options})
+    assert f"1 case was found with {options}\n" in opfuzz("replay", "c.json", "--target", "oracle").stdout
+    assert opfuzz_json("replay", "c.json", "--target", "oracle")["found_with"] == {"--target my k.c --accuracy fp32": 1}
+
 
 @pytest.mark.parametrize("target", ["builtin", "oracle"])
 def test_eval_fills_in_outputs(cases, target):
