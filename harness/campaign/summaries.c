@@ -102,7 +102,13 @@ static void append_giants(GString *page, const json_t *giants) {
     }
 }
 
-static void append_work(GString *page, const json_t *target) {
+/* A shard that finished cannot know about the others. Only a merge can. */
+static const json_t *missing_shards(const json_t *target, const char *only) {
+    bool own_part_done = only != NULL && json_is_true(json_object_get(target, "finished"));
+    return own_part_done ? NULL : json_object_get(target, "missing_shards");
+}
+
+static void append_work(GString *page, const json_t *target, const char *only) {
     const json_t *totals = json_object_get(target, "totals");
     const json_t *replayed = json_object_get(target, "regressions");
     const json_t *lines = json_object_get(target, "line_coverage");
@@ -124,7 +130,7 @@ static void append_work(GString *page, const json_t *target) {
         g_string_append_printf(page, "- The corpus reaches %lld of the target's %lld lines\n",
                                json_member_integer(lines, "covered"), json_member_integer(lines, "total"));
     }
-    append_bullets(page, "**Missing:** shard ", json_object_get(target, "missing_shards"));
+    append_bullets(page, "**Missing:** shard ", missing_shards(target, only));
     if (json_member_text(target, "error")[0] != '\0') {
         g_string_append(page, "- **Error:** ");
         append_plain(page, json_member_text(target, "error"), G_MAXSIZE);
@@ -143,7 +149,7 @@ char *summary_format(const json_t *history, const char *only) {
                                json_is_true(json_object_get(targets->pdata[i], "finished")) ? "" : " (cut short)");
         append_headline(page, targets->pdata[i]);
         append_findings(page, targets->pdata[i]);
-        append_work(page, targets->pdata[i]);
+        append_work(page, targets->pdata[i], only);
     }
     append_bullets(
         page, "Saved by a run that left no record: ", only == NULL ? json_object_get(history, "unattributed") : NULL);
@@ -162,7 +168,7 @@ bool summary_has_news(const json_t *history, const char *only) {
     return news;
 }
 
-static void add_target_tests(junit_suite *suite, const json_t *target) {
+static void add_target_tests(junit_suite *suite, const json_t *target, const char *only) {
     const char *group = json_member_text(target, "name");
     const char *op = NULL;
     size_t i = 0;
@@ -183,7 +189,7 @@ static void add_target_tests(junit_suite *suite, const json_t *target) {
         junit_suite_add(suite, &(junit_test){group, name, checked ? JUNIT_PASSED : JUNIT_SKIPPED, 0,
                                              checked ? NULL : "no output element was judged", NULL});
     }
-    json_array_foreach(json_object_get(target, "missing_shards"), i, entry) {
+    json_array_foreach(missing_shards(target, only), i, entry) {
         junit_suite_add(suite,
                         &(junit_test){group, json_string_value(entry), JUNIT_ERROR, 0, "this shard is missing", NULL});
     }
@@ -206,7 +212,7 @@ bool summaries_write(const char *folder, const json_t *history, const char *only
     g_autoptr(junit_suite) suite = junit_suite_create(suite_name);
     g_autoptr(GPtrArray) targets = chosen_targets(history, only);
     for (guint i = 0; i < targets->len; i++) {
-        add_target_tests(suite, targets->pdata[i]);
+        add_target_tests(suite, targets->pdata[i], only);
     }
     const json_t *unattributed = only == NULL ? json_object_get(history, "unattributed") : NULL;
     for (size_t i = 0; i < json_array_size(unattributed); i++) {

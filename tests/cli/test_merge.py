@@ -27,7 +27,10 @@ def test_shards_join_in_any_order_and_the_missing_are_named():
     run("campaign", "three", "--shard", "3/4")
     run("fuzz", "plain", target=write_adder(CRASH, "other.c"))
 
+    assert "Missing" not in Path("one/summary.md").read_text() and "<error" not in Path("one/junit.xml").read_text()
+
     files = merged(["one", "three", "plain"])
+    assert b"**Missing:** shard 2/4" in files["all/summary.md"] and files["all/junit.xml"].count(b"<error") == 2
     assert merged(["plain", "three", "one"]) == files
     assert merged(["three"], ["plain", "one"], ["one", "three", "all"]) == files
 
