@@ -7,6 +7,7 @@
 #include "harness/campaign/slices.h"
 #include "harness/campaign/summaries.h"
 #include "harness/explain/profile.h"
+#include "harness/findings/store.h"
 
 /* Shares of the night's time by which each early stage must have ended. */
 static const double findings_share = 0.3;
@@ -61,6 +62,24 @@ static void note_unjudged_dtypes(shift *self) {
     g_autofree char *sentence = fuzz_describe_unjudged_dtypes(&self->settings->fuzzing.search, self->totals);
     if (sentence != NULL) {
         campaign_note(self->folder, "%s", sentence);
+    }
+}
+
+/* A finding is recorded before it is shrunk, but the summary should describe the case that its reader will open. */
+static void adopt_shrunk_messages(shift *self) {
+    const char *key = NULL;
+    json_t *sighting = NULL;
+    json_object_foreach(json_object_get(self->night, "seen"), key, sighting) {
+        g_autofree char *path = store_case_path(self->folder->path, key);
+        g_autoptr(json_t) saved = json_read(path, NULL);
+        const json_t *record = json_object_get(saved, "finding");
+        bool same_build = false;
+        for (int i = 0; i < session_settings(self->checking)->target_count; i++) {
+            same_build |= g_str_equal(json_member_text(record, "build"), session_target_build(self->checking, i));
+        }
+        if (same_build && json_is_true(json_object_get(record, "shrunk"))) {
+            json_object_set_new(sighting, "message", json_text(json_member_text(record, "message")));
+        }
     }
 }
 
@@ -138,6 +157,7 @@ exit_status campaign_run(session *checking, campaign_folder *folder, const campa
     bool ran = night_save(folder->path, *night, &failure) && run_stages(&self, &failure);
     shift_stop_clock(&self);
     if (ran) {
+        adopt_shrunk_messages(&self);
         note_unseen_known_entries(&self);
         note_unjudged_dtypes(&self);
         judge_night(&self, nights, &failure);

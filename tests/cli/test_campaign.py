@@ -26,6 +26,8 @@ def test_a_finding_is_new_then_open_then_fixed_then_back():
     write_adder(WRONG_TAIL)
     first = night(1)
     assert states(first) == {"new"}
+    saved = [json.loads(path.read_text())["finding"] for path in Path("memory/findings").glob("*/case.json")]
+    assert {record["message"] for record in saved} == {entry["message"] for entry in first["findings"]}
     assert ElementTree.parse("memory/junit.xml").find(".//failure") is not None
     assert states(night(0)) == {"open"}
     assert ElementTree.parse("memory/junit.xml").find(".//failure") is None
