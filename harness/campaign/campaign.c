@@ -58,13 +58,6 @@ static void note_unseen_known_entries(shift *self) {
     }
 }
 
-static void note_unjudged_dtypes(shift *self) {
-    g_autofree char *sentence = fuzz_describe_unjudged_dtypes(&self->settings->fuzzing.search, self->totals);
-    if (sentence != NULL) {
-        campaign_note(self->folder, "%s", sentence);
-    }
-}
-
 /* A finding is recorded before it is shrunk, but the summary should describe the case that its reader will open. */
 static void adopt_shrunk_messages(shift *self) {
     const char *key = NULL;
@@ -159,7 +152,6 @@ exit_status campaign_run(session *checking, campaign_folder *folder, const campa
     if (ran) {
         adopt_shrunk_messages(&self);
         note_unseen_known_entries(&self);
-        note_unjudged_dtypes(&self);
         judge_night(&self, nights, &failure);
     }
     return close_night(&self, nights, failure, folder_history, error);

@@ -50,13 +50,16 @@ void accumulate_member(json_t *totals, const char *name, json_t *value) {
         double a = json_real_value(total);
         double b = json_number_value(value);
         json_real_set(total, is_high_water_mark(name) ? MAX(a, b) : a + b);
+    } else if (json_is_false(total)) {
+        json_object_set(totals, name, value);
     } else if (g_str_equal(name, "giants")) {
         json_array_extend(total, value);
     }
 }
 
 void run_accumulate(json_t *totals, const json_t *run) {
-    static const char *const names[] = {"cases", "elements", "skipped", "seconds", "ops", "engines", "giants"};
+    static const char *const names[] = {"cases", "elements", "skipped", "seconds",
+                                        "ops",   "engines",  "giants",  "dtypes_checked"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (json_object_get(run, names[i]) != NULL) {
             accumulate_member(totals, names[i], json_object_get(run, names[i]));

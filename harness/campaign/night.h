@@ -28,7 +28,7 @@ json_t *night_create(const session *checking, const char *name, const json_t *ea
 /* Notes that a finding occurred. `known` is its reason, or NULL. */
 void night_saw(json_t *night, const char *op, const finding *found, const char *known, bool repeats);
 
-/* Adds a count, or an object of counts, to the member of that name. */
+/* Adds a count, or an object of counts, to the member of that name. A flag stays true once it is. */
 void accumulate_member(json_t *totals, const char *name, json_t *value);
 
 /* Adds the counts of a run.json document to `totals`, an object that may be empty. */

@@ -49,7 +49,6 @@ static bool run_slice(shift *self, fuzz_settings *plan, fuzz_summary *summary, G
         run_accumulate(json_object_get(self->night, "run"), run);
         for (int op = 0; op < OP_COUNT; op++) {
             counts_merge(&self->totals->ops[op].totals, &summary->ops[op].totals);
-            counts_merge_modes(&self->totals->ops[op].modes, &summary->ops[op].modes);
         }
     }
     campaign_fit_disk(self->folder, self->settings->disk_limit);

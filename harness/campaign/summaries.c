@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/campaign/history.h"
-#include "harness/findings/junit.h"
+#include "harness/findings/unchecked.h"
 #include "harness/report/report.h"
 
 enum { LONGEST_MESSAGE = 200, DATE_LENGTH = 10 };
@@ -126,6 +126,12 @@ static void append_work(GString *page, const json_t *target, const char *only) {
                                json_member_integer(replayed, "error") + json_member_integer(replayed, "no_time"));
     }
     append_giants(page, json_object_get(totals, "giants"));
+    g_autofree char *unchecked = unchecked_dtypes_describe(json_object_get(totals, "dtypes_checked"));
+    if (unchecked != NULL) {
+        g_string_append(page, "- ");
+        append_plain(page, unchecked, G_MAXSIZE);
+        g_string_append_c(page, '\n');
+    }
     if (lines != NULL) {
         g_string_append_printf(page, "- The corpus reaches %lld of the target's %lld lines\n",
                                json_member_integer(lines, "covered"), json_member_integer(lines, "total"));
@@ -189,6 +195,7 @@ static void add_target_tests(junit_suite *suite, const json_t *target, const cha
         junit_suite_add(suite, &(junit_test){group, name, checked ? JUNIT_PASSED : JUNIT_SKIPPED, 0,
                                              checked ? NULL : "no output element was judged", NULL});
     }
+    unchecked_dtypes_add_test(suite, group, json_object_get(json_object_get(target, "totals"), "dtypes_checked"));
     json_array_foreach(missing_shards(target, only), i, entry) {
         junit_suite_add(suite,
                         &(junit_test){group, json_string_value(entry), JUNIT_ERROR, 0, "this shard is missing", NULL});

@@ -59,7 +59,7 @@ static bool write_records(const arguments *given, session *checking, const fuzz_
     g_autofree char *path = g_build_filename(settings->folder, "run.json", NULL);
     const char *junit = arguments_text(given, "junit");
     return (settings->prune || json_write(path, document, error)) &&
-           (junit == NULL || run_write_junit(junit, settings->search.ops, summary, failure, error));
+           (junit == NULL || run_write_junit(junit, &settings->search, summary, failure, error));
 }
 
 static exit_status run_and_report(const arguments *given, session *checking, const fuzz_settings *settings,

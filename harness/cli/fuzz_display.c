@@ -1,6 +1,7 @@
 #include "harness/cli/fuzz_display.h"
 
 #include "harness/base/names.h"
+#include "harness/findings/unchecked.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -202,9 +203,10 @@ void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary) {
     g_autoptr(GString) text = g_string_new("");
     append_table(text, self->settings->search.ops, summary);
     append_skips(text, summary);
-    g_autofree char *unjudged = fuzz_describe_unjudged_dtypes(&self->settings->search, summary);
-    if (unjudged != NULL) {
-        g_string_append_printf(text, "%s\n", unjudged);
+    g_autoptr(json_t) dtypes = fuzz_dtypes_checked(&self->settings->search, summary);
+    g_autofree char *unchecked = unchecked_dtypes_describe(dtypes);
+    if (unchecked != NULL) {
+        g_string_append_printf(text, "%s\n", unchecked);
     }
     append_giants(text, summary->giants);
     g_autoptr(GPtrArray) unseen = known_list_unseen(self->settings->known);

@@ -2,6 +2,7 @@
 #ifndef OPFUZZ_ENGINES_FUZZ_H
 #define OPFUZZ_ENGINES_FUZZ_H
 
+#include "harness/base/json.h"
 #include "harness/engines/counts.h"
 #include "harness/findings/known.h"
 #include "harness/search/search.h"
@@ -114,7 +115,7 @@ bool fuzz_run(session *checking, const fuzz_settings *settings, const fuzz_obser
 bool fuzz_checked_everything(const session *checking, const search_settings *search, const fuzz_summary *summary,
                              GError **error);
 
-/* A sentence that names each --dtype of which no element was judged, or NULL if there is none. Free it. */
-char *fuzz_describe_unjudged_dtypes(const search_settings *search, const fuzz_summary *summary);
+/* An object that says of each --dtype whether any element was judged in a case that had it. */
+json_t *fuzz_dtypes_checked(const search_settings *search, const fuzz_summary *summary);
 
 #endif

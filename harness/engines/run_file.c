@@ -140,6 +140,7 @@ json_t *run_outcome_to_json(const fuzz_settings *settings, const fuzz_summary *s
     json_t *document = json_pack("{sf sb so so so}", "seconds", summary->seconds, "interrupted", summary->interrupted,
                                  "findings", findings_to_json(summary->findings), "known_unseen",
                                  unseen_to_json(settings->known), "giants", giants_to_json(summary->giants));
+    json_object_set_new(document, "dtypes_checked", fuzz_dtypes_checked(&settings->search, summary));
     set_count(document, "cases", totals.cases);
     set_count(document, "elements", totals.elements);
     set_count(document, "skipped", totals.skipped);

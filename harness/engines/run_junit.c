@@ -1,7 +1,7 @@
 #include "harness/engines/run_junit.h"
 
 #include "harness/base/names.h"
-#include "harness/findings/junit.h"
+#include "harness/findings/unchecked.h"
 
 #include <inttypes.h>
 
@@ -22,12 +22,13 @@ static int add_findings(junit_suite *suite, const op_descriptor *op, const GArra
     return new_count;
 }
 
-bool run_write_junit(const char *path, op_set ops, const fuzz_summary *summary, const GError *failure, GError **error) {
+bool run_write_junit(const char *path, const search_settings *search, const fuzz_summary *summary,
+                     const GError *failure, GError **error) {
     g_autoptr(junit_suite) suite = junit_suite_create("opfuzz fuzz");
     int64_t all_cases = MAX(fuzz_summary_totals(summary).cases, 1);
     for (int op = 0; op < OP_COUNT; op++) {
         const op_counts *totals = &summary->ops[op].totals;
-        if (op_set_has(ops, op_table[op]) && add_findings(suite, op_table[op], summary->findings) == 0) {
+        if (op_set_has(search->ops, op_table[op]) && add_findings(suite, op_table[op], summary->findings) == 0) {
             g_autofree char *done =
                 g_strdup_printf("%" PRId64 " cases, %" PRId64 " elements judged", totals->cases, totals->elements);
             double seconds = summary->seconds * (double)totals->cases / (double)all_cases;
@@ -36,6 +37,8 @@ bool run_write_junit(const char *path, op_set ops, const fuzz_summary *summary, 
                                           totals->elements > 0 ? JUNIT_PASSED : JUNIT_SKIPPED, seconds, done, NULL});
         }
     }
+    g_autoptr(json_t) dtypes = fuzz_dtypes_checked(search, summary);
+    unchecked_dtypes_add_test(suite, "opfuzz", dtypes);
     if (failure != NULL) {
         junit_suite_add(suite,
                         &(junit_test){"opfuzz", "run", JUNIT_ERROR, 0, "the run is incomplete", failure->message});

@@ -5,6 +5,7 @@
 #include "harness/engines/fuzz.h"
 
 /* `failure` is why the run could not finish or checked too little, or NULL. */
-bool run_write_junit(const char *path, op_set ops, const fuzz_summary *summary, const GError *failure, GError **error);
+bool run_write_junit(const char *path, const search_settings *search, const fuzz_summary *summary,
+                     const GError *failure, GError **error);
 
 #endif

@@ -111,16 +111,16 @@ static bool dtype_was_judged(const mode_counts *modes, int place) {
     return judged;
 }
 
-char *fuzz_describe_unjudged_dtypes(const search_settings *search, const fuzz_summary *summary) {
-    g_autoptr(GString) names = g_string_new("");
+json_t *fuzz_dtypes_checked(const search_settings *search, const fuzz_summary *summary) {
+    json_t *checked = json_object();
     for (int place = 0; place < DTYPE_COUNT; place++) {
-        bool missed = (search->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0;
+        bool judged = false;
         for (int op = 0; op < OP_COUNT; op++) {
-            missed = missed && !dtype_was_judged(&summary->ops[op].modes, place);
+            judged = judged || dtype_was_judged(&summary->ops[op].modes, place);
         }
-        if (missed) {
-            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", dtype_table[place].name);
+        if ((search->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0) {
+            json_object_set_new(checked, dtype_table[place].name, json_boolean(judged));
         }
     }
-    return names->len > 0 ? g_strconcat("named by --dtype, but not checked: ", names->str, NULL) : NULL;
+    return checked;
 }

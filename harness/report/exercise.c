@@ -1,5 +1,6 @@
 #include "harness/report/sections.h"
 
+#include "harness/findings/unchecked.h"
 #include "harness/ops/descriptor.h"
 #include "harness/report/html.h"
 
@@ -96,6 +97,11 @@ void section_exercise(GString *page, const json_t *target) {
     if (lines != NULL) {
         html(page, "<p>Line coverage: the corpus reaches %lld of the target's %lld lines.</p>\n",
              json_member_integer(lines, "covered"), json_member_integer(lines, "total"));
+    }
+    g_autofree char *unchecked =
+        unchecked_dtypes_describe(json_object_get(json_object_get(target, "totals"), "dtypes_checked"));
+    if (unchecked != NULL) {
+        html(page, "<p>%s</p>\n", unchecked);
     }
     html_list(page, "", json_object_get(target, "notes"));
     for (int op = 0; op < OP_COUNT; op++) {

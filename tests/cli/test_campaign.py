@@ -121,7 +121,21 @@ def test_a_night_that_checks_nothing_does_not_pass():
 
 def test_a_night_names_a_dtype_that_it_did_not_check():
     write_adder()
-    assert "named by --dtype, but not checked: float32" in night(0, "--dtype", "float32")["notes"]
+    assert night(0, "--dtype", "float32")["totals"]["dtypes_checked"] == {"float32": False, "int32": True}
+    for name in ("summary.md", "junit.xml", "report.html"):
+        assert "named by --dtype, but not checked: float32" in Path("memory", name).read_text()
+
+
+@pytest.mark.parametrize("order", [("taken", "declined"), ("declined", "taken")])
+def test_a_merge_counts_a_dtype_as_checked_if_any_run_checked_it(order):
+    words = ["--op", "add_example", "--runs", 100, "--seed", 1, "--max-elements", 64, "--dtype", "int32"]
+    for folder in order:
+        opfuzz("fuzz", *words, "--out", folder)
+    record = json.loads(Path("declined/run.json").read_text())
+    record["dtypes_checked"] = {"int32": False, "float32": False}
+    Path("declined/run.json").write_text(json.dumps(record))
+    joined = opfuzz_json("merge", "--out", "joined", *order)["targets"][0]
+    assert joined["totals"]["dtypes_checked"] == {"int32": True, "float32": False}
 
 
 @pytest.mark.parametrize("name", ["summary.md", "corpus/" + "0" * 40, "findings/mine/notes.txt"])

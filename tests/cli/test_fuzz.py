@@ -114,7 +114,10 @@ def test_a_target_that_declines_an_operator_never_passes():
 def test_a_named_dtype_that_is_always_declined_is_pointed_out():
     words = ["fuzz", "--target", write_kernel(), "--seed", 1, "--runs", 500, *FITTED]
     assert "not checked" not in opfuzz(*words).stderr
-    assert "named by --dtype, but not checked: float16\n" in opfuzz(*words, "--dtype", "float16").stderr
+    said = opfuzz(*words, "--dtype", "float16", "--junit", "junit.xml").stderr
+    assert "named by --dtype, but not checked: float16\n" in said
+    assert [name for name, checked in run_file()["dtypes_checked"].items() if not checked] == ["float16"]
+    assert ElementTree.parse("junit.xml").find(".//skipped").get("message").endswith("not checked: float16")
 
 
 def test_a_target_without_instrumentation_is_guided_by_the_builtin_edges():
