@@ -34,13 +34,16 @@ static void append_plain(GString *page, const char *text, size_t most) {
     g_string_append(page, *text != '\0' ? "..." : "");
 }
 
+static void append_bullet(GString *page, const char *lead, const char *sentence) {
+    g_string_append_printf(page, "- %s", lead);
+    append_plain(page, sentence, G_MAXSIZE);
+    g_string_append_c(page, '\n');
+}
+
 static void append_bullets(GString *page, const char *lead, const json_t *sentences) {
     for (size_t i = 0; i < json_array_size(sentences); i++) {
-        g_string_append_printf(page, "- %s", lead);
-        append_plain(
-            page, json_is_string(json_array_get(sentences, i)) ? json_string_value(json_array_get(sentences, i)) : "",
-            G_MAXSIZE);
-        g_string_append_c(page, '\n');
+        const json_t *sentence = json_array_get(sentences, i);
+        append_bullet(page, lead, json_is_string(sentence) ? json_string_value(sentence) : "");
     }
 }
 
@@ -128,9 +131,7 @@ static void append_work(GString *page, const json_t *target, const char *only) {
     append_giants(page, json_object_get(totals, "giants"));
     g_autofree char *unchecked = unchecked_dtypes_describe(json_object_get(totals, "dtypes_checked"));
     if (unchecked != NULL) {
-        g_string_append(page, "- ");
-        append_plain(page, unchecked, G_MAXSIZE);
-        g_string_append_c(page, '\n');
+        append_bullet(page, "", unchecked);
     }
     if (lines != NULL) {
         g_string_append_printf(page, "- The corpus reaches %lld of the target's %lld lines\n",
@@ -138,9 +139,7 @@ static void append_work(GString *page, const json_t *target, const char *only) {
     }
     append_bullets(page, "**Missing:** shard ", missing_shards(target, only));
     if (json_member_text(target, "error")[0] != '\0') {
-        g_string_append(page, "- **Error:** ");
-        append_plain(page, json_member_text(target, "error"), G_MAXSIZE);
-        g_string_append_c(page, '\n');
+        append_bullet(page, "**Error:** ", json_member_text(target, "error"));
     }
     append_bullets(page, "", json_object_get(target, "notes"));
 }

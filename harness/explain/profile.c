@@ -20,7 +20,7 @@ static void add_element(void *context, const surveyed_element *element) {
     g_snprintf(name, sizeof name, "%d %d %d",
                MAGNITUDE_STEP * (int)floor(CLAMP(magnitude, -MOST_MAGNITUDE, MOST_MAGNITUDE) / MAGNITUDE_STEP),
                (int)round(CLAMP(2 * log2(element->ulps), PROFILE_LEAST_ERROR, PROFILE_MOST_ERROR)), element->failed);
-    json_object_set_new(context, name, json_integer(json_member_integer(context, name) + 1));
+    json_member_increment(context, name);
 }
 
 void profile_add(json_t *profile, const output_survey *output) {

@@ -17,9 +17,7 @@ struct process {
     bool ended;
     int status;
     int log;
-    /* The keeper leads the group, and kills it when the lifeline closes, which the system does however we end. */
-    pid_t keeper;
-    int lifeline;
+    process_keeper keeper; /* leads the group, and kills it when we end */
 };
 
 static void enter_group(void *group) {
@@ -28,14 +26,29 @@ static void enter_group(void *group) {
     setrlimit(RLIMIT_CORE, &no_cores);
 }
 
-static bool start_keeper(process *child, GError **error) {
-    static const char *const argv[] = {"/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0", NULL};
-    static const char *const environment[] = {NULL};
+static void reap(pid_t id, int *status) {
+    while (waitpid(id, status, 0) < 0 && errno == EINTR) {
+    }
+}
+
+bool process_keeper_start(process_keeper *keeper, const char *cleanup, const char *argument,
+                          const char *const *environment, GError **error) {
+    g_autofree char *script = g_strconcat("trap '' HUP INT TERM; read -r _; ", cleanup, NULL);
+    const char *const argv[] = {"/bin/sh", "-c", script, argument, NULL};
     pid_t new_group = 0;
     GSpawnFlags flags =
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     return g_spawn_async_with_pipes_and_fds("/", argv, environment, flags, enter_group, &new_group, -1, -1, -1, NULL,
-                                            NULL, 0, &child->keeper, &child->lifeline, NULL, NULL, error);
+                                            NULL, 0, &keeper->id, &keeper->lifeline, NULL, NULL, error);
+}
+
+void process_keeper_stop(process_keeper *keeper) {
+    if (keeper->id > 0) {
+        kill(-keeper->id, SIGKILL);
+        reap(keeper->id, NULL);
+        close(keeper->lifeline);
+        keeper->id = 0;
+    }
 }
 
 static bool open_log(process *child, GError **error) {
@@ -51,22 +64,24 @@ static bool start_child(process *child, const process_plan *plan, GError **error
     }
     child->ended = !g_spawn_async_with_pipes_and_fds(
         NULL, plan->argv, plan->environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, enter_group,
-        &child->keeper, -1, child->log, child->log, plan->descriptors, numbers, (gsize)plan->descriptor_count,
+        &child->keeper.id, -1, child->log, child->log, plan->descriptors, numbers, (gsize)plan->descriptor_count,
         &child->id, NULL, NULL, NULL, error);
     return !child->ended;
 }
 
 process *process_create(const process_plan *plan, GError **error) {
+    static const char *const no_environment[] = {NULL};
     g_autoptr(process) child = g_new(process, 1);
-    *child = (process){.ended = true, .log = -1, .lifeline = -1};
-    bool started = open_log(child, error) && start_keeper(child, error) && start_child(child, plan, error);
+    *child = (process){.ended = true, .log = -1};
+    bool started = open_log(child, error) &&
+                   process_keeper_start(&child->keeper, "kill -s KILL 0", NULL, no_environment, error) &&
+                   start_child(child, plan, error);
     return started ? g_steal_pointer(&child) : NULL;
 }
 
 void process_destroy(process *child) {
     if (child != NULL) {
         process_kill(child);
-        close(child->lifeline);
         close(child->log);
         g_free(child);
     }
@@ -76,11 +91,6 @@ pid_t process_id(const process *child) {
     return child->id;
 }
 
-static void reap(pid_t id, int *status) {
-    while (waitpid(id, status, 0) < 0 && errno == EINTR) {
-    }
-}
-
 void process_signal(const process *child, int signal_number) {
     if (!child->ended) {
         kill(child->id, signal_number);
@@ -88,11 +98,7 @@ void process_signal(const process *child, int signal_number) {
 }
 
 void process_kill(process *child) {
-    if (child->keeper > 0) {
-        kill(-child->keeper, SIGKILL);
-        reap(child->keeper, NULL);
-        child->keeper = 0;
-    }
+    process_keeper_stop(&child->keeper);
     if (!child->ended) {
         kill(child->id, SIGKILL); /* it may have left the group */
         reap(child->id, &child->status);

@@ -17,6 +17,20 @@ typedef struct {
     int descriptors[PROCESS_MAX_DESCRIPTORS];
 } process_plan;
 
+/* A shell that leads a group of its own, and cleans up when the lifeline closes, which the system does however we end.
+ */
+typedef struct {
+    pid_t id;
+    int lifeline;
+} process_keeper;
+
+/* `cleanup` is shell code, and has `argument` as $0 unless that is NULL. `environment` is as in a plan. */
+bool process_keeper_start(process_keeper *keeper, const char *cleanup, const char *argument,
+                          const char *const *environment, GError **error);
+
+/* Kills its group, so that the clean-up never runs. Does nothing to a zeroed or stopped keeper. */
+void process_keeper_stop(process_keeper *keeper);
+
 typedef struct process process;
 
 /* The child reads nothing, and both of its output streams go to its log. */

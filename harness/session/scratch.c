@@ -1,31 +1,17 @@
 #include "harness/session/scratch.h"
 
 #include "harness/base/files.h"
-
-#include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "harness/session/process.h"
 
 struct scratch_folder {
     char *path;
-    /* The sweeper removes the folder when the lifeline closes, which the system does however we end. */
-    pid_t sweeper;
-    int lifeline;
+    process_keeper sweeper;
 };
-
-static void leave_group(G_GNUC_UNUSED void *unused) {
-    setpgid(0, 0);
-}
 
 /* Its pause lets our other children die first, as they may still be writing there. */
 static bool start_sweeper(scratch_folder *self, GError **error) {
     g_autofree char *path = g_canonicalize_filename(self->path, NULL);
-    const char *const argv[] = {"/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; sleep 1; rm -rf -- \"$0\"", path,
-                                NULL};
-    GSpawnFlags flags =
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
-    return g_spawn_async_with_pipes_and_fds("/", argv, NULL, flags, leave_group, NULL, -1, -1, -1, NULL, NULL, 0,
-                                            &self->sweeper, &self->lifeline, NULL, NULL, error);
+    return process_keeper_start(&self->sweeper, "sleep 1; rm -rf -- \"$0\"", path, NULL, error);
 }
 
 scratch_folder *scratch_folder_create(GError **error) {
@@ -38,11 +24,7 @@ void scratch_folder_destroy(scratch_folder *self) {
     if (self->path != NULL) {
         folder_remove(self->path);
     }
-    if (self->sweeper > 0) {
-        kill(self->sweeper, SIGKILL);
-        TEMP_FAILURE_RETRY(waitpid(self->sweeper, NULL, 0));
-        close(self->lifeline);
-    }
+    process_keeper_stop(&self->sweeper);
     g_free(self->path);
     g_free(self);
 }
