@@ -17,6 +17,7 @@ typedef struct {
     const opfuzz_tensor *inputs[CALL_MAX_INPUTS];
     const opfuzz_tensor *outputs[CALL_MAX_OUTPUTS];
     const attr_value *attrs;
+    const void *context; /* the operator's own data, such as a formula's graph */
 } op_call;
 
 #endif
