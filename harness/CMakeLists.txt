@@ -3,7 +3,7 @@ find_library(OPFUZZ_CSV_LIBRARY csv REQUIRED)
 
 # No sanitizers or coverage here: only the code under test is instrumented, and every program shares this one build.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/harness/(cli|programs)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/harness/cli/")
 add_library(opfuzz_harness STATIC ${sources})
 target_include_directories(opfuzz_harness PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
 # Elements pass through untyped buffers.
@@ -11,7 +11,7 @@ target_compile_options(opfuzz_harness PUBLIC -fno-strict-aliasing)
 target_compile_definitions(opfuzz_harness PUBLIC OPFUZZ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(opfuzz_harness PUBLIC opfuzz_oracles PkgConfig::HARNESS_LIBRARIES "${OPFUZZ_CSV_LIBRARY}" ${CMAKE_DL_LIBS} m)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c cli/commands/*.c cli/campaign/*.c)
 add_executable(opfuzz ${sources})
 target_link_libraries(opfuzz PRIVATE opfuzz_harness opfuzz_kernels)
 set_target_properties(opfuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -24,7 +24,7 @@ foreach(folder corpora examples python templates)
 endforeach()
 
 include(Instrumented.cmake)
-file(GLOB programs CONFIGURE_DEPENDS programs/*.cmake)
+file(GLOB programs CONFIGURE_DEPENDS cli/workers/*.cmake)
 foreach(program IN LISTS programs)
     include("${program}")
 endforeach()

@@ -25,7 +25,7 @@ function(opfuzz_add_worker name)
     endforeach()
     file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${name}.dir")
 
-    add_library(${name}-entry OBJECT ${worker_SOURCES} programs/plain_memory.c)
+    add_library(${name}-entry OBJECT ${worker_SOURCES} cli/workers/plain_memory.c)
     target_link_libraries(${name}-entry PRIVATE opfuzz_harness)
     set(program "${PROJECT_BINARY_DIR}/libexec/${name}")
     add_custom_command(OUTPUT "${program}" VERBATIM COMMAND_EXPAND_LISTS COMMENT "Linking ${name}"

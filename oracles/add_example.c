@@ -1,5 +1,5 @@
 /* AddExample: one correctly rounded binary32 addition, or an int32 addition that wraps. */
-#include "oracles/core/accounting.h"
+#include "oracles/core/explanation.h"
 #include "oracles/core/pointwise.h"
 #include "oracles/core/traversal.h"
 

@@ -1,7 +1,7 @@
 #include "harness/case/case.h"
 
+#include "harness/case/descriptor.h"
 #include "harness/case/scalar.h"
-#include "harness/ops/descriptor.h"
 
 #include <inttypes.h>
 

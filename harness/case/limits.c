@@ -1,6 +1,6 @@
 #include "harness/case/limits.h"
 
-#include "harness/ops/descriptor.h"
+#include "harness/case/descriptor.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "harness/case/wire.h"
 
+#include "harness/case/descriptor.h"
 #include "harness/case/limits.h"
-#include "harness/ops/descriptor.h"
 
 static const uint8_t magic[] = {0x89, 'O', 'F', 'Z'};
 enum { WIRE_VERSION = 1, FLAG_ABSENT = 1, FLAG_NULL_DATA = 2 };

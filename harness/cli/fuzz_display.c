@@ -1,7 +1,7 @@
 #include "harness/cli/fuzz_display.h"
 
 #include "harness/base/names.h"
-#include "harness/findings/unchecked.h"
+#include "harness/run/findings/unchecked.h"
 
 #include <inttypes.h>
 #include <stdio.h>

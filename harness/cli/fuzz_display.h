@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_CLI_FUZZ_DISPLAY_H
 #define OPFUZZ_CLI_FUZZ_DISPLAY_H
 
-#include "harness/engines/fuzz.h"
+#include "harness/run/fuzz/fuzz.h"
 
 typedef struct fuzz_display fuzz_display;
 

@@ -3,7 +3,7 @@
 #define OPFUZZ_CLI_RUN_OPTIONS_H
 
 #include "harness/cli/arguments.h"
-#include "harness/engines/fuzz.h"
+#include "harness/run/fuzz/fuzz.h"
 
 /* --runs, --seed, --shard, --seeds, --max-elements, --known, --json, --junit */
 extern const option_spec run_options[];

@@ -2,8 +2,8 @@
 #ifndef OPFUZZ_CLI_SHARED_OPTIONS_H
 #define OPFUZZ_CLI_SHARED_OPTIONS_H
 
+#include "harness/case/settings.h"
 #include "harness/cli/arguments.h"
-#include "harness/judge/settings.h"
 #include "harness/search/search.h"
 
 /* --target, --cflags, --python, --device, --timeout, --memory, --accuracy, --allow, --no-screen */

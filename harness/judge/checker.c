@@ -1,6 +1,6 @@
 #include "harness/judge/checker.h"
 
-#include "harness/findings/key.h"
+#include "harness/judge/keys/key.h"
 
 /* A search calls twice for one case in this many, and more often where a result looks like the prefill. */
 enum { REPEAT_ODDS = 8, REPEAT_WORK_LIMIT = 1 << 22 };

@@ -1,6 +1,6 @@
 #include "harness/judge/trial.h"
 
-#include "harness/guard/view.h"
+#include "harness/case/memory/view.h"
 #include "harness/judge/conduct.h"
 #include "harness/judge/values.h"
 

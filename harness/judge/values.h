@@ -2,9 +2,9 @@
 #ifndef OPFUZZ_JUDGE_VALUES_H
 #define OPFUZZ_JUDGE_VALUES_H
 
-#include "harness/judge/verdict.h"
+#include "harness/case/descriptor.h"
+#include "harness/case/verdict.h"
 #include "harness/judge/written.h"
-#include "harness/ops/descriptor.h"
 
 miss_class miss_classify(opfuzz_dtype dtype, uint64_t got, uint64_t wanted);
 

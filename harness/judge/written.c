@@ -1,6 +1,6 @@
 #include "harness/judge/written.h"
 
-#include "harness/guard/view.h"
+#include "harness/case/memory/view.h"
 
 #include <xxhash.h>
 

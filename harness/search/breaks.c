@@ -1,8 +1,8 @@
 #include "harness/search/breaks.h"
 
-#include "harness/search/fills.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
 
 int64_t break_integer(rng *random, int64_t lowest, int64_t highest) {
     static const int widths[] = {8, 16, 32, 32, 32, 32};

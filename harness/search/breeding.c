@@ -3,9 +3,9 @@
 #include "harness/case/limits.h"
 #include "harness/search/admission.h"
 #include "harness/search/breaks.h"
-#include "harness/search/fills.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
 
 enum { MOST_HALVINGS = 8, LONG_BORDER = 1 << 20 };
 

@@ -1,8 +1,8 @@
 #include "harness/search/draft.h"
 
-#include "harness/search/fills.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
 
 /* Gaps may multiply a large tensor's memory by this much. */
 enum { MOST_SPREAD = 4, FREE_SPAN = 4096 };

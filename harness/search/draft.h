@@ -3,9 +3,9 @@
 #ifndef OPFUZZ_SEARCH_DRAFT_H
 #define OPFUZZ_SEARCH_DRAFT_H
 
-#include "harness/search/layout.h"
 #include "harness/search/search.h"
-#include "harness/search/shape.h"
+#include "harness/search/shapes/layout.h"
+#include "harness/search/shapes/shape.h"
 
 /* How much of the frame an input covers. All zero is the whole. */
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include "harness/case/limits.h"
 #include "harness/search/op_search.h"
-#include "harness/search/palette.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/palette.h"
 
 #include <math.h>
 

@@ -3,8 +3,8 @@
 #include "harness/case/limits.h"
 #include "harness/case/scalar.h"
 #include "harness/search/admission.h"
-#include "harness/search/fills.h"
 #include "harness/search/op_search.h"
+#include "harness/search/values/fills.h"
 
 #include <stdlib.h>
 

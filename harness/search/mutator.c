@@ -1,8 +1,8 @@
 #include "harness/case/wire.h"
 #include "harness/search/admission.h"
-#include "harness/search/appetite.h"
 #include "harness/search/breeding.h"
 #include "harness/search/pick.h"
+#include "harness/search/unsupported_filter.h"
 
 #include <xxhash.h>
 

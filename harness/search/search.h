@@ -2,8 +2,8 @@
 #ifndef OPFUZZ_SEARCH_SEARCH_H
 #define OPFUZZ_SEARCH_SEARCH_H
 
-#include "harness/judge/verdict.h"
-#include "harness/ops/descriptor.h"
+#include "harness/case/descriptor.h"
+#include "harness/case/verdict.h"
 
 /* It holds no pointers, so a worker receives it as bytes. */
 typedef struct {

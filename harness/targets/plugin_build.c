@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/installation.h"
-#include "harness/session/process.h"
+#include "harness/base/process/process.h"
 
 #include <math.h>
 

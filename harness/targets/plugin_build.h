@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_TARGETS_PLUGIN_BUILD_H
 #define OPFUZZ_TARGETS_PLUGIN_BUILD_H
 
-#include "harness/judge/settings.h"
+#include "harness/case/settings.h"
 
 /* Each engine needs its own instrumentation. libFuzzer's build also serves for replay. */
 typedef enum { BUILD_FOR_LIBFUZZER, BUILD_FOR_AFL } plugin_flavour;

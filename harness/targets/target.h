@@ -2,9 +2,9 @@
 #ifndef OPFUZZ_TARGETS_TARGET_H
 #define OPFUZZ_TARGETS_TARGET_H
 
-#include "harness/guard/arena.h"
-#include "harness/judge/settings.h"
-#include "harness/ops/descriptor.h"
+#include "harness/case/descriptor.h"
+#include "harness/case/memory/arena.h"
+#include "harness/case/settings.h"
 
 typedef struct {
     const op_case *source;

@@ -1,6 +1,6 @@
 #include "oracles/core/pointwise.h"
 
-#include "oracles/core/accounting.h"
+#include "oracles/core/explanation.h"
 #include "oracles/core/pointwise_screen.h"
 #include "oracles/core/traversal.h"
 

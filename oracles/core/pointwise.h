@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_ORACLES_CORE_POINTWISE_H
 #define OPFUZZ_ORACLES_CORE_POINTWISE_H
 
-#include "oracles/core/hearing.h"
+#include "oracles/core/judge_context.h"
 #include "oracles/core/workspace.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Cummin: values and indices match bit for bit. Ties take the latest index, and a NaN persists. */
-#include "oracles/core/accounting.h"
-#include "oracles/core/hearing.h"
+#include "oracles/core/explanation.h"
+#include "oracles/core/judge_context.h"
 #include "oracles/cummin/scan.h"
 
 #include <inttypes.h>

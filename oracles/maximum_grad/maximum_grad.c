@@ -1,5 +1,5 @@
 /* MaximumGrad. An output of the broadcast shape holds moved bits; one of its own input's shape holds sums. */
-#include "oracles/core/accounting.h"
+#include "oracles/core/explanation.h"
 #include "oracles/maximum_grad/reduced_form.h"
 
 static const char *const rule_names[GRAD_RULES] = {

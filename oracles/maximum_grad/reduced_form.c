@@ -1,6 +1,6 @@
 #include "oracles/maximum_grad/reduced_form.h"
 
-#include "oracles/core/accounting.h"
+#include "oracles/core/explanation.h"
 #include "oracles/core/workspace.h"
 #include "oracles/maximum_grad/exact_sum.h"
 

@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_ORACLES_MAXIMUM_GRAD_REDUCED_FORM_H
 #define OPFUZZ_ORACLES_MAXIMUM_GRAD_REDUCED_FORM_H
 
-#include "oracles/core/hearing.h"
+#include "oracles/core/judge_context.h"
 #include "oracles/maximum_grad/running_sum.h"
 
 void reduced_form_compute(oracle_workspace *workspace, const sum_layout *layout);

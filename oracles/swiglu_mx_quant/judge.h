@@ -3,7 +3,7 @@
 #ifndef OPFUZZ_ORACLES_SWIGLU_MX_QUANT_JUDGE_H
 #define OPFUZZ_ORACLES_SWIGLU_MX_QUANT_JUDGE_H
 
-#include "oracles/core/hearing.h"
+#include "oracles/core/judge_context.h"
 #include "oracles/swiglu_mx_quant/plan.h"
 
 void quant_judge(hearing *session, const quant_plan *plan);

@@ -1,5 +1,5 @@
 /* SwigluMxQuant: SwiGLU rounded to the dtype of x, then quantised in blocks of 32 that share a power-of-two scale. */
-#include "oracles/swiglu_mx_quant/account.h"
+#include "oracles/swiglu_mx_quant/explain.h"
 #include "oracles/swiglu_mx_quant/judge.h"
 #include "oracles/swiglu_mx_quant/tile_screen.h"
 

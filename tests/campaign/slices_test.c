@@ -1,4 +1,4 @@
-#include "harness/campaign/slices.h"
+#include "harness/cli/campaign/slices.h"
 #include "tests/unit.h"
 
 static void operators_that_gain_get_more_and_none_starves(UNUSED_STATE) {

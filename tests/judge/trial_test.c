@@ -1,5 +1,5 @@
 /* Each test gives the judge an int32 AddExample that is right but for one misdeed. */
-#include "harness/guard/view.h"
+#include "harness/case/memory/view.h"
 #include "harness/judge/trial.h"
 #include "harness/ops/add_example/add_example.h"
 #include "tests/unit.h"

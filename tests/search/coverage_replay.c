@@ -1,6 +1,6 @@
 /* Checks a folder of cases on every variant of the kernels that are linked in, in this process, so that their coverage
  * counters are written when it ends. scripts/coverage runs it. */
-#include "harness/files/case_file.h"
+#include "harness/formats/case_file/case_file.h"
 #include "harness/judge/checker.h"
 
 static bool replay(checker *checking, int64_t memory_limit, const GPtrArray *paths, GError **error) {

@@ -1,4 +1,4 @@
-#include "harness/files/case_file.h"
+#include "harness/formats/case_file/case_file.h"
 
 #include "tests/search/children.h"
 

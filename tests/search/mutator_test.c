@@ -1,6 +1,6 @@
 #include "harness/case/limits.h"
-#include "harness/files/case_file.h"
-#include "harness/guard/arena.h"
+#include "harness/case/memory/arena.h"
+#include "harness/formats/case_file/case_file.h"
 #include "harness/ops/cummin/cummin.h"
 #include "harness/ops/swiglu_mx_quant/swiglu_mx_quant.h"
 #include "harness/search/op_search.h"

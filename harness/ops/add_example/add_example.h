@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_OPS_ADD_EXAMPLE_H
 #define OPFUZZ_OPS_ADD_EXAMPLE_H
 
-#include "harness/ops/descriptor.h"
+#include "harness/case/descriptor.h"
 
 enum { ADD_X1, ADD_X2, ADD_Y };
 

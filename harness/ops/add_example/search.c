@@ -1,8 +1,8 @@
 #include "harness/case/scalar.h"
 #include "harness/ops/add_example/add_example.h"
 #include "harness/search/op_search.h"
-#include "harness/search/palette.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/palette.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,5 +1,5 @@
+#include "harness/judge/causes/narrowing.h"
 #include "harness/ops/add_example/add_example.h"
-#include "harness/triage/narrowing.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_OPS_CUMMIN_H
 #define OPFUZZ_OPS_CUMMIN_H
 
-#include "harness/ops/descriptor.h"
+#include "harness/case/descriptor.h"
 
 enum { CUMMIN_SELF, CUMMIN_VALUES, CUMMIN_INDICES };
 enum { CUMMIN_DIM };

@@ -1,9 +1,9 @@
 #include "harness/case/scalar.h"
 #include "harness/ops/cummin/cummin.h"
 #include "harness/search/breaks.h"
-#include "harness/search/fills.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
 
 /* A rank-0 tensor is scanned as one of rank 1. */
 static int64_t axis_count(int32_t rank) {

@@ -1,6 +1,6 @@
+#include "harness/judge/causes/model.h"
+#include "harness/judge/cut.h"
 #include "harness/ops/cummin/cummin.h"
-#include "harness/triage/cut.h"
-#include "harness/triage/model.h"
 
 #include <math.h>
 

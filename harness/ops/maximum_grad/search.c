@@ -1,8 +1,8 @@
 #include "harness/case/scalar.h"
 #include "harness/ops/maximum_grad/maximum_grad.h"
-#include "harness/search/fills.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
 
 /* Which outputs take their input's shape. */
 enum { REDUCE_Y1 = 1, REDUCE_Y2 = 2, REDUCE_BOTH = 3 };

@@ -1,6 +1,6 @@
+#include "harness/judge/causes/narrowing.h"
+#include "harness/judge/cut.h"
 #include "harness/ops/maximum_grad/maximum_grad.h"
-#include "harness/triage/cut.h"
-#include "harness/triage/narrowing.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef OPFUZZ_OPS_SWIGLU_MX_QUANT_MISTAKES_H
 #define OPFUZZ_OPS_SWIGLU_MX_QUANT_MISTAKES_H
 
+#include "harness/judge/causes/narrowing.h"
 #include "harness/ops/swiglu_mx_quant/swiglu_mx_quant.h"
-#include "harness/triage/narrowing.h"
 
 /* The narrowing mistakes are made where the activation is rounded to x's dtype. */
 enum {

@@ -1,7 +1,7 @@
 #include "harness/ops/swiglu_mx_quant/search_activation.h"
 
-#include "harness/search/palette.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/palette.h"
 
 #include <math.h>
 #include <opfuzz/half.h>

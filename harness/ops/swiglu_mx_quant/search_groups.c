@@ -1,8 +1,8 @@
 /* group_index: how rows are cut into groups, and how that can be wrong. */
 #include "harness/case/scalar.h"
 #include "harness/ops/swiglu_mx_quant/search.h"
-#include "harness/search/fills.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
 
 int64_t swiglu_search_rows(const draft *d) {
     return frame_count(&d->frame) / d->frame.extents[d->frame.rank - 1];

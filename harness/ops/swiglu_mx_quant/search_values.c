@@ -1,8 +1,8 @@
 /* Values for x, chosen block by block so that the activations land where quantisers go wrong. */
 #include "harness/case/scalar.h"
 #include "harness/ops/swiglu_mx_quant/search_activation.h"
-#include "harness/search/fills.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
 
 #include <math.h>
 

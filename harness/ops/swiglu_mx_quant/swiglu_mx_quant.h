@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_OPS_SWIGLU_MX_QUANT_H
 #define OPFUZZ_OPS_SWIGLU_MX_QUANT_H
 
-#include "harness/ops/descriptor.h"
+#include "harness/case/descriptor.h"
 
 enum { SWIGLU_X, SWIGLU_GROUP_INDEX, SWIGLU_Y, SWIGLU_MXSCALE };
 enum {

@@ -1,6 +1,6 @@
 /* The frame of SwigluMxQuant is the shape of y, and a cell is a block. */
+#include "harness/judge/cut.h"
 #include "harness/ops/swiglu_mx_quant/mistakes.h"
-#include "harness/triage/cut.h"
 
 static int axis_named(const op_case *c, int attr) {
     int rank = c->operands[SWIGLU_X].rank;

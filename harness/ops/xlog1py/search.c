@@ -1,8 +1,8 @@
 #include "harness/case/scalar.h"
 #include "harness/ops/xlog1py/xlog1py.h"
-#include "harness/search/fills.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
 
 #include <math.h>
 

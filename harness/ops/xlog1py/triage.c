@@ -1,5 +1,5 @@
+#include "harness/judge/causes/narrowing.h"
 #include "harness/ops/xlog1py/xlog1py.h"
-#include "harness/triage/narrowing.h"
 
 #include <math.h>
 

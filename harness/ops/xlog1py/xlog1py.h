@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_OPS_XLOG1PY_H
 #define OPFUZZ_OPS_XLOG1PY_H
 
-#include "harness/ops/descriptor.h"
+#include "harness/case/descriptor.h"
 
 enum { XLOG1PY_X, XLOG1PY_Y, XLOG1PY_Z };
 

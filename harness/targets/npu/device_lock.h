@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_TARGETS_NPU_DEVICE_LOCK_H
 #define OPFUZZ_TARGETS_NPU_DEVICE_LOCK_H
 
-#include "harness/judge/settings.h"
+#include "harness/case/settings.h"
 
 /* The number that --device gives the NPU target: "1" or "npu:1", and 0 by default. */
 bool npu_device_number(const check_settings *settings, int *device, GError **error);

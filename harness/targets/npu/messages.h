@@ -2,8 +2,8 @@
 #ifndef OPFUZZ_TARGETS_NPU_MESSAGES_H
 #define OPFUZZ_TARGETS_NPU_MESSAGES_H
 
+#include "harness/targets/external/mirror.h"
 #include "harness/targets/npu/op_device.h"
-#include "harness/targets/remote/mirror.h"
 
 enum { NPU_NAME_SIZE = 128, NPU_PATH_SIZE = 4096 };
 

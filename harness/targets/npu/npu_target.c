@@ -2,8 +2,8 @@
 
 #include "harness/base/installation.h"
 #include "harness/case/limits.h"
+#include "harness/targets/external/peer.h"
 #include "harness/targets/npu/device_lock.h"
-#include "harness/targets/remote/peer.h"
 
 /* A tensor goes to the device whole, so its gaps and its offset must be affordable. */
 enum { MEMORY_COPIES = 3, MAX_UNUSED_BYTES = 16 << 20, SHORT_NAME_LENGTH = 24 };

@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_TARGETS_NPU_OP_DEVICE_H
 #define OPFUZZ_TARGETS_NPU_OP_DEVICE_H
 
-#include "harness/ops/descriptor.h"
+#include "harness/case/descriptor.h"
 #include "harness/targets/npu/acl.h"
 #include "harness/targets/npu/soc.h"
 

@@ -1,6 +1,6 @@
 #include "harness/targets/python/parameters.h"
 
-#include "harness/targets/remote/peer.h"
+#include "harness/targets/external/peer.h"
 
 keyword output_keyword(const op_descriptor *op, int slot, const char *property) {
     keyword name;

@@ -2,9 +2,9 @@
 
 #include "harness/base/installation.h"
 #include "harness/case/limits.h"
-#include "harness/guard/view.h"
+#include "harness/case/memory/view.h"
+#include "harness/targets/external/peer.h"
 #include "harness/targets/python/question.h"
-#include "harness/targets/remote/peer.h"
 
 /* MEMORY_COPIES counts ours, the shared one, and the model's temporaries. */
 enum { ANSWER_CAPACITY = 1 << 16, MEMORY_COPIES = 4 };

@@ -1,0 +1,90 @@
+/* All that the harness knows about an operator. No other code switches on which one it has. */
+#ifndef OPFUZZ_CASE_DESCRIPTOR_H
+#define OPFUZZ_CASE_DESCRIPTOR_H
+
+#include "harness/case/case.h"
+#include "oracles/oracle.h"
+
+typedef struct {
+    const char *name;
+    bool optional; /* an input that a valid call may leave out */
+} operand_spec;
+
+typedef enum { ATTR_INTEGER, ATTR_BOOL, ATTR_REAL, ATTR_CHOICE } attr_type;
+
+typedef struct {
+    const char *name;
+    attr_type type;
+    attr_value initial;
+    const char *const *choices; /* NULL-terminated; a choice's value is its position, and any other is invalid */
+} attr_spec;
+
+/* Any function of ops.h. Only the descriptor's `invoke` knows its real type. */
+typedef void (*op_function)(void);
+
+struct op_descriptor {
+    const char *name;       /* "MaximumGrad" */
+    const char *snake_name; /* "maximum_grad"; with "opfuzz_" before it, the exported symbol */
+    int input_count;
+    int operand_count;
+    operand_spec operands[CASE_MAX_OPERANDS];
+    int attr_count;
+    attr_spec attrs[CALL_MAX_ATTRS];
+    dtype_set dtypes; /* that the first input may have */
+    const oracle *oracle;
+
+    /* Calls `function`, the built-in kernel or a plug-in's, with the call's arguments. */
+    opfuzz_status (*invoke)(op_function function, const op_call *call);
+
+    /* Sets each output's default dtype and shape from the inputs and attributes; something plausible if they are
+     * invalid. */
+    void (*infer)(op_case *c);
+
+    /* Whether an attribute leaves an output switched on. NULL means always. */
+    bool (*output_enabled)(const op_case *c, int slot);
+
+    /* The group that an output element belongs to, rising with its index, or -1. NULL if there are no groups. */
+    int64_t (*group_of)(const op_case *c, int slot, int64_t index);
+
+    const struct op_search *search; /* its own mutators: harness/search/op_search.h */
+    const struct op_triage *triage; /* how to cut it down, and its known mistakes: harness/judge/op_triage.h */
+    const struct op_device *device; /* how Ascend devices run it, or NULL: harness/targets/npu/op_device.h */
+};
+
+enum {
+#define OPFUZZ_OPERATOR(name) OP_NUMBER_##name,
+#include <opfuzz/operators.inc>
+#undef OPFUZZ_OPERATOR
+    OP_COUNT
+};
+
+#define OPFUZZ_OPERATOR(name) extern const op_descriptor name##_descriptor;
+#include <opfuzz/operators.inc>
+#undef OPFUZZ_OPERATOR
+
+extern const op_descriptor *const op_table[OP_COUNT];
+
+/* Bit N stands for op_table[N]. */
+typedef uint32_t op_set;
+#define OP_SET_ALL ((op_set)((UINT32_C(1) << OP_COUNT) - 1))
+
+/* The position in op_table. */
+int op_number(const op_descriptor *op);
+
+bool op_set_has(op_set set, const op_descriptor *op);
+
+/* The names, with commas between them. Free it. */
+char *op_set_format(op_set set);
+
+/* By name, in any letter case and with or without underscores. */
+const op_descriptor *op_find(const char *name, GError **error);
+
+bool op_output_enabled(const op_case *c, int slot);
+
+/* The word for a choice or a boolean; NULL for another type or an invalid choice. */
+const char *attr_choice_name(const attr_spec *spec, int64_t value);
+
+/* Whether the C parameter behind an attribute can carry this value, valid or not. */
+bool attr_holds(const attr_spec *spec, int64_t value);
+
+#endif

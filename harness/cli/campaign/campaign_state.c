@@ -1,0 +1,83 @@
+#include "harness/cli/campaign/campaign_state.h"
+
+#include "harness/run/records/night.h"
+
+#include <math.h>
+
+enum { TICK_MICROSECONDS = 20000 };
+
+bool shift_interrupted(const shift *self) {
+    const atomic_bool *flag = self->settings->fuzzing.interrupted;
+    return flag != NULL && *flag;
+}
+
+static void *keep_time(void *data) {
+    shift *self = data;
+    for (; !self->over; g_usleep(TICK_MICROSECONDS)) {
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+        if (shift_interrupted(self) || g_get_monotonic_time() > self->deadline) {
+            self->stopping = true;
+            session_interrupt(self->checking, true);
+        }
+    }
+    return NULL;
+}
+
+void shift_start_clock(shift *self) {
+    g_mutex_init(&self->lock);
+    self->deadline = INT64_MAX;
+    self->timekeeper = g_thread_new("timekeeper", keep_time, self);
+}
+
+void shift_stop_clock(shift *self) {
+    self->over = true;
+    g_thread_join(self->timekeeper);
+    g_mutex_clear(&self->lock);
+}
+
+double shift_seconds_until(const shift *self, double share) {
+    double budget = self->settings->fuzzing.seconds;
+    double spent = (double)(g_get_monotonic_time() - self->settings->started) / G_USEC_PER_SEC;
+    return budget > 0 ? budget * share - spent : INFINITY;
+}
+
+bool shift_begin_stage(shift *self, double share) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    double seconds = shift_seconds_until(self, share);
+    self->deadline = isinf(seconds) ? INT64_MAX : g_get_monotonic_time() + (int64_t)(seconds * G_USEC_PER_SEC);
+    self->stopping = shift_interrupted(self) || seconds <= 0;
+    session_interrupt(self->checking, self->stopping);
+    return !shift_interrupted(self);
+}
+
+bool shift_excuse(const shift *self, GError *cause, GError **error) {
+    if (cause == NULL || (self->stopping && cause->domain == error_domain())) {
+        g_clear_error(&cause);
+        return true;
+    }
+    g_propagate_error(error, cause);
+    return false;
+}
+
+void shift_announce(const shift *self, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, values);
+    va_end(values);
+    if (self->observer->notice != NULL) {
+        self->observer->notice(self->observer->context, sentence);
+    }
+}
+
+bool shift_has_seen(const shift *self, const char *key) {
+    return json_object_get(json_object_get(self->night, "seen"), key) != NULL;
+}
+
+bool shift_saw(shift *self, const op_descriptor *op, const finding *found, bool repeats, GError **error) {
+    if (shift_has_seen(self, found->key)) {
+        return true;
+    }
+    g_ptr_array_add(self->saved_keys, g_strdup(found->key));
+    night_saw(self->night, op->name, found, known_list_match(self->settings->fuzzing.known, found->key), repeats);
+    return night_save(self->folder->path, self->night, error);
+}

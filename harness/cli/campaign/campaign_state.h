@@ -1,0 +1,47 @@
+/* The night in progress, as its stages share it. */
+#ifndef OPFUZZ_CLI_CAMPAIGN_CAMPAIGN_STATE_H
+#define OPFUZZ_CLI_CAMPAIGN_CAMPAIGN_STATE_H
+
+#include "harness/cli/campaign/campaign.h"
+
+typedef struct {
+    session *checking;
+    campaign_folder *folder;
+    const campaign_settings *settings;
+    const fuzz_observer *observer;
+    json_t *night;
+    const json_t *earlier; /* the target's "findings" before tonight, or NULL */
+    GPtrArray *saved_keys; /* whose case in findings/ is known to fail tonight; NULL-terminated */
+    fuzz_summary *totals;  /* of all slices */
+    atomic_bool stopping;  /* the stage's time is up, or a signal came; checks then fail at once */
+    atomic_int_least64_t deadline;
+    atomic_bool over;
+    GThread *timekeeper;
+    GMutex lock;
+} shift;
+
+/* Starts and ends the thread that cuts a stage short. */
+void shift_start_clock(shift *self);
+void shift_stop_clock(shift *self);
+
+/* Begins a stage that must end once `share` of the night's time has gone. False if a signal has ended the night. */
+bool shift_begin_stage(shift *self, double share);
+
+/* Seconds until that share has gone; infinite for a night with no time limit. */
+double shift_seconds_until(const shift *self, double share);
+
+/* An error that only says that the stage was cut short is dropped. Returns false for any other, which goes to `error`.
+ */
+bool shift_excuse(const shift *self, GError *cause, GError **error);
+
+bool shift_interrupted(const shift *self);
+
+/* Tells the observer. */
+void shift_announce(const shift *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+bool shift_has_seen(const shift *self, const char *key);
+
+/* Enters a finding whose case is saved in tonight's record, on disk too. */
+bool shift_saw(shift *self, const op_descriptor *op, const finding *found, bool repeats, GError **error);
+
+#endif

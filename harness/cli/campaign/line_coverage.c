@@ -1,0 +1,102 @@
+#include "harness/cli/campaign/line_coverage.h"
+
+#include "harness/base/files.h"
+#include "harness/base/names.h"
+#include "harness/formats/case_file/case_file.h"
+
+/* A compile and llvm-cov take about this long. A hang must not take the rest. */
+static const double overhead_seconds = 1;
+static const double call_seconds = 2;
+
+static char *run_tool(const char *const *words, GError **error) {
+    g_autofree char *printed = NULL;
+    int status = 0;
+    bool ran = g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                            &printed, NULL, &status, error) &&
+               g_spawn_check_wait_status(status, error);
+    return ran ? g_steal_pointer(&printed) : NULL;
+}
+
+/* The counters are mapped to their file, so a worker that crashes loses none. */
+static session *create_counting_session(const check_settings *settings, const target_spec *spec, const char *scratch,
+                                        GError **error) {
+    g_autofree check_settings *counting = g_memdup2(settings, sizeof *settings);
+    g_autofree char *flag = g_strdup_printf("-fprofile-instr-generate=%s/raw/%%m%%c.profraw", scratch);
+    g_autofree char *word = shell_word(flag);
+    g_snprintf(counting->cflags, sizeof counting->cflags, "%s %s -fcoverage-mapping -mllvm -runtime-counter-relocation",
+               settings->cflags, word);
+    counting->target_count = 0;
+    counting->timeout = call_seconds;
+    return settings_add_target(counting, spec->name, error) ? session_create(counting, error) : NULL;
+}
+
+static bool replay_corpus(const shift *self, session *counting, double seconds, GError **error) {
+    g_autoptr(GTimer) clock = g_timer_new();
+    g_autoptr(GPtrArray) paths = folder_paths(self->folder->path, "corpus");
+    g_auto(op_case) c = {0};
+    g_autofree verdict *result = g_new(verdict, 1);
+    for (guint i = 0; i < paths->len; i++) {
+        if (g_timer_elapsed(clock, NULL) > seconds || shift_interrupted(self)) {
+            return fail(error, STATUS_CANNOT_RUN, "the night was too short");
+        }
+        bool wanted = case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, NULL) &&
+                      search_admits(&self->settings->fuzzing.search, &c);
+        if (wanted &&
+            !session_check(counting, &c, &(check_request){.sampled = true, .choice = 1}, result, NULL, error)) {
+            return false;
+        }
+    }
+    session_suspend(counting);
+    return true;
+}
+
+static json_t *count_lines(const char *library, const char *scratch, GError **error) {
+    g_autofree char *raw = g_build_filename(scratch, "raw", NULL);
+    g_autofree char *profile = g_build_filename(scratch, "profile", NULL);
+    g_autofree char *merged = run_tool((const char *[]){"llvm-profdata", "merge", raw, "-o", profile, NULL}, error);
+    g_autofree char *printed = merged == NULL ? NULL
+                                              : run_tool((const char *[]){"llvm-cov", "export", "-summary-only",
+                                                                          "-ignore-filename-regex=/include/opfuzz/",
+                                                                          "-instr-profile", profile, library, NULL},
+                                                         error);
+    g_autoptr(json_t) report = printed != NULL ? json_loads(printed, 0, NULL) : NULL;
+    json_int_t covered = 0;
+    json_int_t total = 0;
+    if (printed != NULL && json_unpack(report, "{s[{s{s{sI sI}}}]}", "data", "totals", "lines", "covered", &covered,
+                                       "count", &total) != 0) {
+        fail(error, STATUS_CANNOT_RUN, "llvm-cov gave no totals");
+        return NULL;
+    }
+    return printed != NULL ? json_pack("{sI sI}", "covered", covered, "total", total) : NULL;
+}
+
+static json_t *measure(const shift *self, const target_spec *spec, double seconds, GError **error) {
+    if (seconds < 2 * overhead_seconds) {
+        fail(error, STATUS_CANNOT_RUN, "the night was too short");
+        return NULL;
+    }
+    g_autoptr(GTimer) clock = g_timer_new();
+    g_autofree char *inside = g_build_filename(self->folder->path, ".coverage", NULL);
+    g_autofree char *scratch = g_canonicalize_filename(inside, NULL);
+    folder_remove(scratch);
+    g_autoptr(session) counting = create_counting_session(session_settings(self->checking), spec, scratch, error);
+    bool replayed = counting != NULL &&
+                    replay_corpus(self, counting, seconds - overhead_seconds - g_timer_elapsed(clock, NULL), error);
+    json_t *lines = replayed ? count_lines(session_settings(counting)->targets[0].path, scratch, error) : NULL;
+    folder_remove(scratch);
+    return lines;
+}
+
+void line_coverage_measure(shift *self, double seconds) {
+    const check_settings *settings = session_settings(self->checking);
+    for (const target_spec *spec = settings->targets; spec < settings->targets + settings->target_count; spec++) {
+        if (spec->kind == TARGET_SOURCE) {
+            g_autoptr(GError) cause = NULL;
+            json_object_set_new(self->night, "line_coverage", measure(self, spec, seconds, &cause));
+            if (cause != NULL) {
+                campaign_note(self->folder, "line coverage was not measured: %s", cause->message);
+            }
+            return;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+#include "harness/cli/campaign/slices.h"
+
+#include "harness/base/random.h"
+#include "harness/run/fuzz/run_file.h"
+#include "harness/run/records/night.h"
+
+#include <math.h>
+
+/* Each slice starts by running the corpus again, so they are few in a short night, and long in a long one. */
+static const double longest_slice_seconds = 900;
+static const double shortest_slice_seconds = 0.2;
+enum { FEWEST_SLICES = 3, JOBS_FOR_ONE_AFL = 4, BASE_WEIGHT = 100, GAIN_WEIGHT = 300 };
+
+void slices_reweigh(const fuzz_summary *last, uint16_t weights[OP_COUNT]) {
+    int64_t best = 1;
+    for (int op = 0; op < OP_COUNT; op++) {
+        best = MAX(best, last->ops[op].new_entries);
+    }
+    for (int op = 0; op < OP_COUNT; op++) {
+        weights[op] = (uint16_t)(BASE_WEIGHT + GAIN_WEIGHT * last->ops[op].new_entries / best);
+    }
+}
+
+static void relay_finding(void *context, const fuzz_finding *saved) {
+    shift *self = context;
+    if (shift_has_seen(self, saved->found.key)) {
+        return;
+    }
+    /* If the record cannot be written now, the slice's end tries again and reports it. */
+    shift_saw(self, saved->op, &saved->found, saved->repeats, NULL);
+    if (self->observer->finding != NULL) {
+        self->observer->finding(self->observer->context, saved);
+    }
+}
+
+static void relay_notice(void *context, const char *sentence) {
+    shift_announce(context, "%s", sentence);
+}
+
+static bool run_slice(shift *self, fuzz_settings *plan, fuzz_summary *summary, GError **error) {
+    g_auto(GStrv) saved_keys = g_strdupv((char **)self->saved_keys->pdata);
+    plan->saved_keys = (const char *const *)saved_keys;
+    plan->interrupted = &self->stopping;
+    GError *cause = NULL;
+    fuzz_run(self->checking, plan, &(fuzz_observer){self, NULL, relay_finding, relay_notice}, summary, &cause);
+    plan->saved_keys = NULL;
+    if (summary->started && !plan->prune) {
+        g_autoptr(json_t) run = run_to_json(self->checking, plan, summary);
+        run_accumulate(json_object_get(self->night, "run"), run);
+        for (int op = 0; op < OP_COUNT; op++) {
+            counts_merge(&self->totals->ops[op].totals, &summary->ops[op].totals);
+        }
+    }
+    campaign_fit_disk(self->folder, self->settings->disk_limit);
+    return shift_excuse(self, cause, error) && night_save(self->folder->path, self->night, error);
+}
+
+/* Zero seconds would mean no limit. */
+static double as_limit(double seconds) {
+    return isinf(seconds) ? 0 : MAX(seconds, shortest_slice_seconds);
+}
+
+/* libFuzzer is the faster, so it gets the larger share. A lone job gives AFL++ one slice in three. */
+static void assign_jobs(const campaign_settings *settings, int slice, int jobs[ENGINE_COUNT]) {
+    int afl = settings->jobs > 1 ? MAX(settings->jobs / JOBS_FOR_ONE_AFL, 1) : slice % FEWEST_SLICES == 1;
+    jobs[ENGINE_AFL] = !settings->engines[ENGINE_AFL] ? 0 : settings->engines[ENGINE_LIBFUZZER] ? afl : settings->jobs;
+    jobs[ENGINE_LIBFUZZER] = settings->jobs - jobs[ENGINE_AFL];
+}
+
+bool slices_search(shift *self, double share, GError **error) {
+    const fuzz_settings *whole = &self->settings->fuzzing;
+    fuzz_settings plan = *whole;
+    int count = MAX(FEWEST_SLICES, (int)ceil(whole->seconds / longest_slice_seconds));
+    for (int slice = 0; slice < count && !self->stopping; slice++) {
+        g_autoptr(fuzz_summary) summary = fuzz_summary_create();
+        double left = shift_seconds_until(self, share);
+        plan.seconds = as_limit(left / (count - slice));
+        plan.runs = whole->runs / count + (slice < whole->runs % count);
+        plan.seed = random_mix(whole->seed + (uint64_t)slice * RANDOM_INCREMENT) >> 1;
+        assign_jobs(self->settings, slice, plan.jobs);
+        if ((whole->runs > 0 && plan.runs == 0) || (left <= 0 && slice > 0)) {
+            break;
+        }
+        if (!run_slice(self, &plan, summary, error)) {
+            return false;
+        }
+        slices_reweigh(summary, plan.search.weights);
+        shift_announce(self,
+                       "slice %d of %d: %" G_GINT64_FORMAT " cases in %.1f s, and the corpus has %" G_GINT64_FORMAT
+                       " entries",
+                       slice + 1, count, fuzz_summary_totals(summary).cases, summary->seconds, summary->corpus_entries);
+    }
+    return true;
+}
+
+bool slices_run_giants(shift *self, double share, GError **error) {
+    g_autoptr(fuzz_summary) summary = fuzz_summary_create();
+    fuzz_settings plan = self->settings->fuzzing;
+    memset(plan.jobs, 0, sizeof plan.jobs);
+    plan.giant = true;
+    plan.finish_giants = false;
+    plan.runs = 0;
+    plan.seconds = as_limit(shift_seconds_until(self, share));
+    shift_announce(self, "running the giant cases");
+    return run_slice(self, &plan, summary, error);
+}
+
+bool slices_prune(shift *self, double share, GError **error) {
+    g_autoptr(fuzz_summary) summary = fuzz_summary_create();
+    fuzz_settings plan = self->settings->fuzzing;
+    plan.jobs[ENGINE_LIBFUZZER] = 1;
+    plan.jobs[ENGINE_AFL] = 0;
+    plan.prune = true;
+    plan.runs = 0;
+    plan.seconds = as_limit(shift_seconds_until(self, share));
+    return run_slice(self, &plan, summary, error);
+}

@@ -1,0 +1,77 @@
+#include "harness/run/records/merge.h"
+#include "harness/cli/command.h"
+#include "harness/cli/output.h"
+#include "harness/report/history.h"
+#include "harness/report/summaries.h"
+#include "harness/run/records/night.h"
+
+#include <stdio.h>
+
+static const option_spec options[] = {
+    {"out", "DIR", "the folder that gets them all; what it holds already stays"},
+    {"json", NULL, "print the summary as one JSON document"},
+    {"junit", "FILE", "write the JUnit file here too"},
+    {0},
+};
+
+/* One folder that cannot be read does not keep the others out. */
+static exit_status merge_all(campaign_folder *folder, const char *const *sources, GError **error) {
+    exit_status status = STATUS_CLEAN;
+    for (; *sources != NULL && status != STATUS_CANNOT_RUN; sources++) {
+        g_autoptr(GError) cause = NULL;
+        if (merge_folder(folder, *sources, &cause)) {
+            continue;
+        }
+        status = error_status(cause);
+        if (status == STATUS_CANNOT_RUN) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+        } else {
+            print_error(cause);
+        }
+    }
+    return status;
+}
+
+static exit_status run(arguments *given, GError **error) {
+    if (!arguments_has(given, "out")) {
+        fail(error, STATUS_BAD_INPUT, "merge needs --out DIR");
+        return STATUS_BAD_INPUT;
+    }
+    g_autoptr(campaign_folder) folder = campaign_folder_open(arguments_text(given, "out"), error);
+    if (folder == NULL || !campaign_repair(folder, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    exit_status status = merge_all(folder, arguments_operands(given), error);
+    if (status == STATUS_CANNOT_RUN) {
+        return status;
+    }
+    g_autoptr(json_t) nights = nights_load(folder->path, folder->notes);
+    g_autoptr(json_t) history = history_create(folder->path, nights, folder->notes);
+    if (!summaries_write(folder->path, history, NULL, arguments_text(given, "junit"), error)) {
+        return STATUS_CANNOT_RUN;
+    }
+    if (arguments_has(given, "json")) {
+        print_json(history);
+    } else {
+        g_autofree char *page = summary_format(history, NULL);
+        fputs(page, stdout);
+    }
+    bool news = summary_has_news(history, NULL);
+    if (history_has_error(history)) {
+        fail(error, STATUS_CANNOT_RUN, "a merged run ended with an error; the summary gives it");
+    } else if (!news && status == STATUS_CLEAN && !history_checked_something(history)) {
+        fail(error, STATUS_CANNOT_RUN, "for some target, the latest runs judged no output element");
+    }
+    return MAX(status, news ? STATUS_FINDING : STATUS_CLEAN);
+}
+
+const command merge_command = {
+    .name = "merge",
+    .operands = "SHARD...",
+    .fewest_operands = 1,
+    .most_operands = OPERANDS_UNLIMITED,
+    .summary = "join the folders of several runs, and name the shards that are missing",
+    .example = "opfuzz merge --out nightly shards/*",
+    .options = {options},
+    .run = run,
+};

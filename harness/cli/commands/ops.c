@@ -1,0 +1,108 @@
+#include "harness/cli/command.h"
+#include "harness/cli/op_listing.h"
+#include "harness/cli/output.h"
+#include "harness/cli/shared_options.h"
+#include "harness/targets/npu/soc.h"
+
+enum { LABEL_WIDTH = 12, LINE_WIDTH = 100, ENTRY_WIDTH = 24, FIRST_SOC_WIDTH = 19, SOC_WIDTH = 9 };
+
+/* A dtype, an operand, or an attribute with its default. */
+static char *format_item(const json_t *item) {
+    const json_t *initial = json_object_get(item, "default");
+    if (initial != NULL) {
+        g_autofree char *value = json_dumps(initial, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+        return g_strdup_printf("%s=%s", json_member_text(item, "name"), value);
+    }
+    return g_strconcat(json_is_string(item) ? json_string_value(item) : json_member_text(item, "name"),
+                       json_is_true(json_object_get(item, "optional")) ? " (optional)" : "", NULL);
+}
+
+static void print_list(const json_t *op, const char *member) {
+    const json_t *items = json_object_get(op, member);
+    size_t count = json_array_size(items);
+    int column = count > 0 ? printf("  %-*s", LABEL_WIDTH - 1, member) : 0;
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *text = format_item(json_array_get(items, i));
+        if (column + (int)strlen(text) >= LINE_WIDTH) {
+            column = printf("\n%*s", LABEL_WIDTH + 1, "");
+        }
+        column += printf(" %s%s", text, i + 1 < count ? "," : "\n");
+    }
+}
+
+static void print_route(const json_t *route, bool all_dtypes) {
+    printf("%-*s", ENTRY_WIDTH, json_member_text(route, "entry"));
+    for (soc_family soc = 0; soc < SOC_COUNT; soc++) {
+        const char *unit = json_member_text(json_object_get(route, "socs"), soc_family_name(soc));
+        printf("%-*s", soc == 0 ? FIRST_SOC_WIDTH : SOC_WIDTH, unit[0] != '\0' ? unit : "-");
+    }
+    const json_t *dtypes = json_object_get(route, "dtypes");
+    for (size_t i = 0; !all_dtypes && i < json_array_size(dtypes); i++) {
+        printf("%s%s", i > 0 ? " " : "", json_string_value(json_array_get(dtypes, i)));
+    }
+    puts(all_dtypes ? "all" : "");
+}
+
+static void print_routes(const json_t *operators) {
+    printf("%-*s%-*s", LABEL_WIDTH + 3, "On an NPU", ENTRY_WIDTH, "Entry point");
+    for (soc_family soc = 0; soc < SOC_COUNT; soc++) {
+        printf("%-*s", soc == 0 ? FIRST_SOC_WIDTH : SOC_WIDTH, soc_family_name(soc));
+    }
+    puts("Dtypes");
+    for (size_t i = 0; i < json_array_size(operators); i++) {
+        const json_t *op = json_array_get(operators, i);
+        const json_t *routes = json_object_get(op, "routes");
+        for (size_t row = 0; row < json_array_size(routes); row++) {
+            printf("%-*s", LABEL_WIDTH + 3, row == 0 ? json_member_text(op, "name") : "");
+            print_route(json_array_get(routes, row), json_array_size(routes) == 1);
+        }
+    }
+}
+
+static void print_operator(const json_t *op) {
+    static const char *const lists[] = {"inputs", "outputs", "attributes", "dtypes"};
+    puts(json_member_text(op, "name"));
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        print_list(op, lists[i]);
+    }
+    const char *note = json_member_text(op, "npu_note");
+    printf("  %-*s%s\n\n", LABEL_WIDTH, "on an NPU", note[0] != '\0' ? note : "-");
+}
+
+static exit_status run(arguments *given, GError **error) {
+    op_set ops = 0;
+    if (!read_op_set(given, &ops, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    g_autoptr(json_t) operators = json_array();
+    for (int i = 0; i < OP_COUNT; i++) {
+        if (op_set_has(ops, op_table[i])) {
+            json_array_append_new(operators, catalogue_describe(op_table[i]));
+        }
+    }
+    if (arguments_has(given, "json")) {
+        g_autoptr(json_t) document = json_pack("{sisO}", "opfuzz", 1, "operators", operators);
+        print_json(document);
+        return STATUS_CLEAN;
+    }
+    for (size_t i = 0; i < json_array_size(operators); i++) {
+        print_operator(json_array_get(operators, i));
+    }
+    print_routes(operators);
+    return STATUS_CLEAN;
+}
+
+static const option_spec ops_options[] = {
+    {"op", "NAME", "list only this operator; repeatable"},
+    {"json", NULL, "print one JSON document"},
+    {0},
+};
+
+const command ops_command = {
+    .name = "ops",
+    .operands = "",
+    .summary = "list the operators, their dtypes, and which SoC runs them on which unit",
+    .example = "opfuzz ops --op Cummin",
+    .options = {ops_options},
+    .run = run,
+};

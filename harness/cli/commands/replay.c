@@ -1,0 +1,181 @@
+#include "harness/run/findings/replay.h"
+#include "harness/base/names.h"
+#include "harness/cli/command.h"
+#include "harness/cli/output.h"
+#include "harness/cli/shared_options.h"
+
+#include <stdio.h>
+
+enum { MOST_HINTS = 3 };
+
+typedef struct {
+    bool json;
+    bool verbose;
+} display;
+
+static void print_line(const char *before, const char *text) {
+    g_autofree char *plain = printable_line(text);
+    printf("%s%s\n", before, plain);
+}
+
+static void print_sides(const json_t *result) {
+    static const char *const sides[] = {"right", "wrong", "skipped"};
+    g_autoptr(GString) line = g_string_new("");
+    for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
+        const json_t *names = json_object_get(result, sides[side]);
+        if (json_array_size(names) > 0) {
+            g_string_append_printf(line, "%s%s:", line->len > 0 ? "; " : "", sides[side]);
+        }
+        for (size_t i = 0; i < json_array_size(names); i++) {
+            g_string_append_printf(line, "%s %s", i > 0 ? "," : "", json_string_value(json_array_get(names, i)));
+        }
+    }
+    if (line->len > 0) {
+        print_line("      ", line->str);
+    }
+}
+
+static void print_failure(const json_t *result, bool verbose) {
+    print_line(json_is_true(json_object_get(result, "known")) ? "known " : "FAIL  ", json_member_text(result, "case"));
+    const json_t *findings = json_object_get(result, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *found = json_array_get(findings, i);
+        print_line("      ", json_member_text(found, "key"));
+        print_line("        ", json_member_text(found, "message"));
+        if (json_is_true(json_object_get(found, "known"))) {
+            print_line("        known: ", json_member_text(found, "known_reason"));
+        }
+    }
+    g_auto(GStrv) log = g_strsplit(verbose ? json_member_text(result, "log") : "", "\n", -1);
+    for (char **line = log; *line != NULL; line++) {
+        print_line("      | ", *line);
+    }
+}
+
+static void print_result(void *context, const json_t *result) {
+    const display *shown = context;
+    const char *word = json_member_text(result, "verdict");
+    const char *reason = json_member_text(result, "reason");
+    if (g_str_equal(word, "error")) {
+        fflush(stdout);
+        fprintf(stderr, "opfuzz: %s\n", reason);
+    } else if (!shown->json && g_str_equal(word, "fail")) {
+        print_failure(result, shown->verbose);
+        print_sides(result);
+    } else if (!shown->json && shown->verbose) {
+        g_autofree char *line = g_strdup_printf("%s  %s%s%s", word, json_member_text(result, "case"),
+                                                reason[0] != '\0' ? ": " : "", reason);
+        print_line("", line);
+        print_sides(result);
+    }
+    fflush(stdout);
+}
+
+static void print_skips(const json_t *results) {
+    g_autoptr(json_t) reasons = json_object();
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *result = json_array_get(results, i);
+        const char *reason = json_member_text(result, "reason");
+        if (g_str_equal(json_member_text(result, "verdict"), "skip")) {
+            json_member_increment(reasons, reason);
+        }
+    }
+    const char *reason = NULL;
+    json_t *count = NULL;
+    json_object_foreach(reasons, reason, count) {
+        printf("skipped %lld", json_integer_value(count));
+        print_line(": ", reason);
+    }
+}
+
+static void print_remarks(const json_t *document) {
+    const json_t *unseen = json_object_get(document, "known_not_seen");
+    for (size_t i = 0; i < json_array_size(unseen); i++) {
+        print_line("known, but no longer occurs in these cases: ", json_string_value(json_array_get(unseen, i)));
+    }
+    json_t *origins = json_object_get(document, "repeat_with");
+    void *origin = json_object_iter(origins);
+    for (int i = 0; i < MOST_HINTS && origin != NULL; i++, origin = json_object_iter_next(origins, origin)) {
+        json_int_t count = json_integer_value(json_object_iter_value(origin));
+        printf("hint: unlike this run, %lld %s found", count, count == 1 ? "case was" : "cases were");
+        print_line(" with ", json_object_iter_key(origin));
+    }
+}
+
+static void print_counts(const json_t *document) {
+    static const char *const words[][2] = {
+        {"passed", "passed"},   {"failed", "failed"},   {"refused", "refused as invalid"}, {"known", "known"},
+        {"skipped", "skipped"}, {"errors", "in error"}, {"left_out", "left out by --op"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        json_int_t count = json_integer_value(json_object_get(json_object_get(document, "counts"), words[i][0]));
+        if (i < 2 || count > 0) {
+            printf("%s%lld %s", i > 0 ? ", " : "", count, words[i][1]);
+        }
+    }
+    putchar('\n');
+}
+
+static exit_status finish(const replay *done, const arguments *given, GError **error) {
+    g_autoptr(json_t) document = replay_document(done);
+    if (arguments_has(given, "json")) {
+        print_json(document);
+    } else {
+        print_skips(json_object_get(document, "results"));
+        print_remarks(document);
+        json_int_t unjudged = json_member_integer(document, "unjudged_recordings");
+        if (unjudged > 0 && !arguments_has(given, "target")) {
+            printf("note: this judged the built-in kernels, and not the outputs recorded in %lld case%s; for those, "
+                   "add --target recorded\n",
+                   unjudged, unjudged == 1 ? "" : "s");
+        }
+        print_counts(document);
+    }
+    if (arguments_has(given, "junit")) {
+        g_autoptr(junit_suite) suite = junit_suite_create("opfuzz replay");
+        replay_add_to_junit(done, suite);
+        if (!junit_suite_write(suite, arguments_text(given, "junit"), error)) {
+            return STATUS_BAD_INPUT;
+        }
+    }
+    return replay_status(done, error);
+}
+
+static exit_status run(arguments *given, GError **error) {
+    check_settings settings;
+    op_set ops = 0;
+    if (!read_check_settings(given, &settings, error) || !read_op_set(given, &ops, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    g_autoptr(known_list) known = known_list_create(arguments_all(given, "known"), &settings, error);
+    g_autoptr(session) checking = known != NULL ? session_create(&settings, error) : NULL;
+    if (checking == NULL) {
+        return STATUS_BAD_INPUT;
+    }
+    display shown = {arguments_has(given, "json"), arguments_has(given, "verbose")};
+    g_autoptr(replay) running = replay_create(checking, known, ops, print_result, &shown);
+    for (const char *const *path = arguments_operands(given); *path != NULL; path++) {
+        replay_path(running, *path);
+    }
+    return finish(running, given, error);
+}
+
+static const option_spec replay_options[] = {
+    {"op", "NAME", "replay only this operator's cases; repeatable"},
+    {"known", "FILE", "findings to report as known, which do not fail the run; repeatable"},
+    {"verbose", NULL, "list passes and skips too, and what a failing target printed"},
+    {"json", NULL, "print one JSON document"},
+    {"junit", "FILE", "write a JUnit file"},
+    {0},
+};
+
+const command replay_command = {
+    .name = "replay",
+    .operands = "PATH...",
+    .fewest_operands = 1,
+    .most_operands = OPERANDS_UNLIMITED,
+    .summary = "judge case files, engine inputs, or folders of them",
+    .example = "opfuzz replay corpora/regressions --target my_kernel.c",
+    .options = {replay_options, check_options},
+    .keeps_what_it_reads = true,
+    .run = run,
+};

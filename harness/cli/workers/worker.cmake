@@ -1,0 +1,20 @@
+execute_process(COMMAND ${OPFUZZ_CLANG} -print-file-name=libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a
+                OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT EXISTS "${libfuzzer}")
+    message(FATAL_ERROR "clang has no libFuzzer: install libclang-rt-dev")
+endif()
+
+# The worker must know where the edge counters are, so it takes their announcements itself and passes them on.
+set(own_libfuzzer "${CMAKE_CURRENT_BINARY_DIR}/libfuzzer.a")
+add_custom_command(OUTPUT "${own_libfuzzer}" DEPENDS "${libfuzzer}" VERBATIM
+    COMMAND ${CMAKE_OBJCOPY} --redefine-sym __sanitizer_cov_8bit_counters_init=libfuzzer_counters_init
+            "${libfuzzer}" "${own_libfuzzer}")
+
+# Edges only: the mutator has no use for traced comparisons, which would slow long cases five times over.
+opfuzz_add_worker(opfuzz-worker
+    SOURCES cli/workers/worker.c
+    COMPILER ${OPFUZZ_CLANG}
+    FLAGS -fsanitize-coverage=inline-8bit-counters,pc-table
+    LINKER ${OPFUZZ_CLANGXX}
+    LINK_FLAGS "${own_libfuzzer}"
+    DEPENDS "${own_libfuzzer}")

@@ -1,0 +1,19 @@
+/* Likely causes, by experiment: the case is recomputed under each known mistake. */
+#ifndef OPFUZZ_JUDGE_CAUSES_CAUSES_H
+#define OPFUZZ_JUDGE_CAUSES_CAUSES_H
+
+#include "harness/case/settings.h"
+
+typedef struct {
+    const char *name;        /* short, with hyphens; it never changes */
+    const char *description; /* a sentence for the user */
+    bool whole_case;         /* it gives every wrong element of the case, not just the finding's, and no other */
+} likely_cause;
+
+enum { CAUSES_MAX = 16 };
+
+/* Lists the mistakes that give the exact bits of the recordings in `c`, where `found` is a wrong value or an unwritten
+ * element, best first. Returns how many there are. */
+int causes_find(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX]);
+
+#endif

@@ -1,0 +1,126 @@
+#include "harness/judge/oracle_query.h"
+
+#include "harness/case/memory/arena.h"
+#include "harness/case/scalar.h"
+#include "harness/judge/op_triage.h"
+
+#include <stddef.h>
+
+/* Only a short list of counts can make a call invalid by its values. */
+enum { MOST_ELEMENTS_READ = 4096 };
+
+struct appraiser {
+    arena *memory;
+    oracle_workspace *workspace;
+    op_case outline;
+};
+
+appraiser *appraiser_create(void) {
+    appraiser *self = g_new0(appraiser, 1);
+    self->memory = arena_create();
+    self->workspace = oracle_workspace_create();
+    return self;
+}
+
+void appraiser_destroy(appraiser *self) {
+    arena_destroy(self->memory);
+    oracle_workspace_destroy(self->workspace);
+    case_release(&self->outline);
+    g_free(self);
+}
+
+const char *appraiser_broken_rule(appraiser *self, const op_case *c) {
+    op_case *outline = &self->outline;
+    outline->op = c->op;
+    memcpy(outline->attrs, c->attrs, sizeof c->attrs);
+    for (int slot = 0; slot < c->op->operand_count; slot++) {
+        operand *tensor = &outline->operands[slot];
+        if (operand_stored_count(&c->operands[slot]) <= MOST_ELEMENTS_READ) {
+            operand_copy(tensor, &c->operands[slot]);
+        } else {
+            memcpy(tensor, &c->operands[slot], offsetof(operand, elements));
+            fill_reset(&tensor->elements, FILL_NONE, tensor->dtype, 0);
+        }
+    }
+    const char *why = "it does not fit in memory";
+    if (!arena_place(self->memory, outline, ARENA_RECORDED, NULL)) {
+        return why;
+    }
+    return c->op->oracle->validate(arena_call(self->memory), &why) == OPFUZZ_OK ? "" : why;
+}
+
+static bool is_copied_nan(const op_case *c, int slot) {
+    return op_triage_of(c->op)->moves_nans && operand_count(&c->operands[slot]) == case_work(c);
+}
+
+bool results_match(const op_case *c, int slot, uint64_t a, uint64_t b) {
+    opfuzz_dtype dtype = c->operands[slot].dtype;
+    /* FP8 codes are compared as codes. */
+    return a == b ||
+           (dtype_size(dtype) > 1 && scalar_is_nan(dtype, a) && scalar_is_nan(dtype, b) && !is_copied_nan(c, slot));
+}
+
+typedef struct {
+    const op_case *other;
+    bool alike;
+} comparison;
+
+static bool compare_mismatch(void *context, const mismatch *found) {
+    comparison *state = context;
+    int slot = state->other->op->input_count + found->output;
+    const operand *output = &state->other->operands[slot];
+    uint64_t other = fill_element(&output->elements, output->dtype, found->index);
+    state->alike = state->alike && results_match(state->other, slot, other, found->got);
+    return state->alike;
+}
+
+bool appraiser_errors_recur(appraiser *self, const judging_rules *rules, const op_case *c, const op_case *other) {
+    comparison state = {other, arena_place(self->memory, c, ARENA_RECORDED, NULL)};
+    judging_tally tally;
+    if (state.alike) {
+        c->op->oracle->judge(self->workspace, arena_call(self->memory), rules, compare_mismatch, &state, &tally);
+    }
+    return state.alike;
+}
+
+typedef struct {
+    GArray *wrong;
+    guint most;
+} listing;
+
+static bool list_mismatch(void *context, const mismatch *found) {
+    listing *list = context;
+    g_array_append_val(list->wrong, *found);
+    return list->wrong->len < list->most;
+}
+
+GArray *appraiser_list_wrong(appraiser *self, const judging_rules *rules, const op_case *c, int slot, guint most,
+                             int64_t *specified) {
+    listing list = {g_array_new(FALSE, FALSE, sizeof(mismatch)), most};
+    judging_tally tally;
+    if (arena_place(self->memory, c, ARENA_RECORDED, NULL)) {
+        *specified = c->op->oracle->specified(arena_call(self->memory), slot - c->op->input_count);
+        c->op->oracle->judge(self->workspace, arena_call(self->memory), rules, list_mismatch, &list, &tally);
+    }
+    return list.wrong;
+}
+
+static bool recordings_match(const op_case *a, const op_case *b) {
+    for (int slot = a->op->input_count; slot < a->op->operand_count; slot++) {
+        const operand *first = &a->operands[slot];
+        const operand *second = &b->operands[slot];
+        int64_t count = op_output_enabled(a, slot) ? operand_count(first) : 0;
+        for (int64_t i = 0; i < count; i++) {
+            if (!results_match(a, slot, fill_element(&first->elements, first->dtype, i),
+                               fill_element(&second->elements, second->dtype, i))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool appraiser_errs_alike(appraiser *self, const judging_rules *rules, const op_case *a, const op_case *b) {
+    return recordings_match(a, b) ||
+           (appraiser_errors_recur(self, rules, a, b) && appraiser_errors_recur(self, rules, b, a));
+}

@@ -1,0 +1,13 @@
+/* Figures, as inline SVG. */
+#ifndef OPFUZZ_REPORT_HTML_CHARTS_H
+#define OPFUZZ_REPORT_HTML_CHARTS_H
+
+#include "harness/report/explain/profile.h"
+
+/* Error against input magnitude, both on logarithmic scales. Nothing if every element is exact. */
+void chart_errors(GString *page, const json_t *profile, const char *subject);
+
+/* Where the failures lie, with the last axis across and all others down. */
+void chart_failure_map(GString *page, const output_survey *output);
+
+#endif

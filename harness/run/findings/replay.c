@@ -1,0 +1,275 @@
+#include "harness/run/findings/replay.h"
+
+#include "harness/base/json.h"
+#include "harness/formats/case_file/case_file.h"
+#include "harness/run/findings/store.h"
+
+/* After so many checks in a row could not run, the rest would only fail more slowly. */
+enum { MOST_BREAKDOWNS = 3 };
+
+struct replay {
+    session *checking;
+    const check_settings *settings;
+    known_list *known;
+    op_set ops;
+    replay_listener listener;
+    void *context;
+
+    json_t *results;
+    /* Counts of the stored findings whose target or accuracy differ from this run's. */
+    json_t *origins; /* by those two */
+    json_t *recipes; /* by all the options that repeat them */
+    struct {
+        int passed, refused, failed, known, skipped, errors, left_out;
+    } counts;
+    int unjudged_recordings;
+    struct {
+        bool skipped, passed, worked; /* in some case; to work is to fail, or to give an element that is judged */
+    } targets[CHECK_MAX_TARGETS];
+    int breakdowns;
+    exit_status status;
+    verdict latest;
+};
+
+replay *replay_create(session *checking, known_list *known, op_set ops, replay_listener listener, void *context) {
+    replay *self = g_new(replay, 1);
+    *self = (replay){.checking = checking,
+                     .settings = session_settings(checking),
+                     .known = known,
+                     .ops = ops,
+                     .listener = listener,
+                     .context = context,
+                     .results = json_array(),
+                     .origins = json_object(),
+                     .recipes = json_object()};
+    return self;
+}
+
+void replay_destroy(replay *self) {
+    if (self != NULL) {
+        json_decref(self->results);
+        json_decref(self->origins);
+        json_decref(self->recipes);
+        g_free(self);
+    }
+}
+
+static json_t *new_result(const char *path, const char *verdict_name, const char *key, const char *reason) {
+    return json_pack("{so ss so so sb s[]}", "case", json_text(path), "verdict", verdict_name, "key", json_text(key),
+                     "reason", json_text(reason), "known", false, "findings");
+}
+
+static void publish(replay *self, json_t *result) {
+    json_array_append_new(self->results, result);
+    if (self->listener != NULL) {
+        self->listener(self->context, result);
+    }
+}
+
+static void publish_error(replay *self, const char *path, const GError *error) {
+    self->counts.errors++;
+    self->status = MAX(self->status, error_status(error));
+    publish(self, new_result(path, "error", "", error->message));
+}
+
+/* The result names the first finding that is not known, if there is one. */
+static json_t *failure_result(replay *self, const char *path, const op_case *c) {
+    const verdict *judged = &self->latest;
+    const finding *leading = NULL;
+    json_t *findings = json_array();
+    for (int i = 0; i < judged->finding_count; i++) {
+        const finding *found = &judged->findings[i];
+        const char *excuse = known_list_match(self->known, found->key);
+        json_t *record = finding_to_json(self->settings, c, judged, found);
+        json_object_set_new(record, "known", json_boolean(excuse != NULL));
+        if (excuse != NULL) {
+            json_object_set_new(record, "known_reason", json_text(excuse));
+        } else if (leading == NULL) {
+            leading = found;
+        }
+        json_array_append_new(findings, record);
+    }
+    /* A full list may have had no room for one that is not known. */
+    bool known = leading == NULL && judged->finding_count < VERDICT_MAX_FINDINGS;
+    leading = leading != NULL ? leading : &judged->findings[0];
+    json_t *result = new_result(path, "fail", leading->key, leading->message);
+    json_object_set_new(result, "known", json_boolean(known));
+    json_object_set_new(result, "findings", findings);
+    json_object_set_new(result, "log", json_text(session_log(self->checking)));
+    self->counts.known += known;
+    self->counts.failed += !known;
+    self->status = MAX(self->status, known ? STATUS_CLEAN : STATUS_FINDING);
+    return result;
+}
+
+static void publish_verdict(replay *self, const char *path, const op_case *c, double seconds) {
+    const verdict *judged = &self->latest;
+    self->counts.passed += judged->outcome == OUTCOME_PASS && judged->valid;
+    self->counts.refused += judged->outcome == OUTCOME_PASS && !judged->valid;
+    self->counts.skipped += judged->outcome == OUTCOME_SKIP;
+    for (int i = 0; i < self->settings->target_count; i++) {
+        self->targets[i].skipped |= judged->outcomes[i] == OUTCOME_SKIP;
+        self->targets[i].passed |= judged->outcomes[i] == OUTCOME_PASS;
+        self->targets[i].worked |= judged->outcomes[i] == OUTCOME_FAIL || judged->judged[i] > 0;
+    }
+    json_t *result = judged->outcome == OUTCOME_FAIL
+                         ? failure_result(self, path, c)
+                         : new_result(path, outcome_name(judged->outcome), "", judged->reason);
+    json_object_set_new(result, "op", json_string(c->op->name));
+    json_object_set_new(result, "elements", json_integer(judged->tally.judged));
+    json_object_set_new(result, "seconds", json_real(seconds));
+    if (self->settings->target_count > 1) {
+        json_object_set_new(result, "right", targets_with_outcome(self->settings, judged, OUTCOME_PASS));
+        json_object_set_new(result, "wrong", targets_with_outcome(self->settings, judged, OUTCOME_FAIL));
+        json_object_set_new(result, "skipped", targets_with_outcome(self->settings, judged, OUTCOME_SKIP));
+    }
+    publish(self, result);
+}
+
+static bool runs_target(const check_settings *settings, const char *name) {
+    g_autofree char *wanted = g_path_get_basename(name);
+    for (int i = 0; i < settings->target_count; i++) {
+        g_autofree char *base = g_path_get_basename(settings->targets[i].name);
+        if (g_str_equal(base, wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_origin(replay *self, const json_t *record) {
+    const char *name = json_member_text(record, "target");
+    const char *accuracy = json_member_text(record, "accuracy");
+    g_autofree char *ours = accuracy_format(&self->settings->rules);
+    bool alike = runs_target(self->settings, name) && g_str_equal(accuracy, ours) &&
+                 (json_member_text(record, "allow")[0] != '\0') == self->settings->rules.flush_subnormals;
+    if (name[0] != '\0' && accuracy[0] != '\0' && !alike) {
+        const char *allow = json_member_text(record, "allow");
+        g_autofree char *origin = g_strdup_printf("--target %s --accuracy %s%s%s", name, accuracy,
+                                                  allow[0] != '\0' ? " --allow " : "", allow);
+        const char *options = json_member_text(record, "options");
+        json_member_increment(self->origins, origin);
+        json_member_increment(self->recipes, options[0] != '\0' ? options : origin);
+    }
+}
+
+static bool check(replay *self, const op_case *c, GError **error) {
+    if (self->breakdowns >= MOST_BREAKDOWNS) {
+        return fail(error, STATUS_CANNOT_RUN, "not run, after %d cases in a row could not be", MOST_BREAKDOWNS);
+    }
+    bool ran = session_check(self->checking, c, NULL, &self->latest, NULL, error);
+    self->breakdowns = ran ? 0 : self->breakdowns + 1;
+    return ran;
+}
+
+static void replay_file(replay *self, const char *path) {
+    g_auto(op_case) c = {0};
+    g_autoptr(json_t) about = NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GTimer) timer = g_timer_new();
+    if (!case_file_read(path, self->settings->memory_limit, &c, &about, &error)) {
+        publish_error(self, path, error);
+    } else if (!op_set_has(self->ops, c.op)) {
+        self->counts.left_out++;
+    } else if (!check(self, &c, &error)) {
+        g_prefix_error(&error, "%s: ", path);
+        publish_error(self, path, error);
+    } else {
+        const json_t *record = json_object_get(about, "finding");
+        note_origin(self, record);
+        self->unjudged_recordings +=
+            record == NULL && case_has_any_recording(&c) && !runs_target(self->settings, "recorded");
+        publish_verdict(self, path, &c, g_timer_elapsed(timer, NULL));
+    }
+}
+
+void replay_path(replay *self, const char *path) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    if (!case_file_list(path, files, &error)) {
+        publish_error(self, path, error);
+    }
+    for (guint i = 0; i < files->len; i++) {
+        replay_file(self, files->pdata[i]);
+    }
+}
+
+static json_t *describe_targets(const replay *self) {
+    json_t *targets = json_array();
+    for (int i = 0; i < self->settings->target_count; i++) {
+        json_array_append_new(targets, json_pack("{so so}", "name", json_text(self->settings->targets[i].name), "build",
+                                                 json_text(session_target_build(self->checking, i))));
+    }
+    return targets;
+}
+
+json_t *replay_document(const replay *self) {
+    json_t *unseen = json_array();
+    g_autoptr(GPtrArray) keys = known_list_unseen(self->known);
+    for (guint i = 0; i < keys->len; i++) {
+        json_array_append_new(unseen, json_text(keys->pdata[i]));
+    }
+    return json_pack("{si sO s{si si si si si si si} si so sO sO so}", "opfuzz", 1, "results", self->results, "counts",
+                     "passed", self->counts.passed, "refused", self->counts.refused, "failed", self->counts.failed,
+                     "known", self->counts.known, "skipped", self->counts.skipped, "errors", self->counts.errors,
+                     "left_out", self->counts.left_out, "unjudged_recordings", self->unjudged_recordings,
+                     "known_not_seen", unseen, "found_with", self->origins, "repeat_with", self->recipes, "targets",
+                     describe_targets(self));
+}
+
+exit_status replay_status(const replay *self, GError **error) {
+    int judged =
+        self->counts.passed + self->counts.refused + self->counts.failed + self->counts.known + self->counts.skipped;
+    if (judged == 0 && self->counts.errors == 0) {
+        fail(error, STATUS_CANNOT_RUN, "nothing was checked: %s",
+             self->counts.left_out > 0 ? "--op left out every case" : "there is no case file or engine input there");
+        return STATUS_CANNOT_RUN;
+    }
+    /* A target that declines everything also refuses invalid calls, so those count only if it skipped nothing. */
+    for (int i = 0; i < self->settings->target_count; i++) {
+        if (self->targets[i].skipped && !self->targets[i].worked) {
+            fail(error, STATUS_CANNOT_RUN, "nothing was checked on %s: it skipped every case%s",
+                 self->settings->targets[i].name, self->targets[i].passed ? " that has an output element" : "");
+            return STATUS_CANNOT_RUN;
+        }
+    }
+    return self->status;
+}
+
+static void add_test(junit_suite *suite, const json_t *result) {
+    const char *word = json_member_text(result, "verdict");
+    const char *op = json_member_text(result, "op");
+    g_autoptr(GString) details = g_string_new("");
+    const json_t *findings = json_object_get(result, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *found = json_array_get(findings, i);
+        const char *excuse = json_member_text(found, "known_reason");
+        g_string_append_printf(details, "%s: %s%s%s\n", json_member_text(found, "key"),
+                               json_member_text(found, "message"), excuse[0] != '\0' ? "; known: " : "", excuse);
+    }
+    g_string_append(details, json_member_text(result, "log"));
+    bool known = json_is_true(json_object_get(result, "known"));
+    g_autofree char *message = g_strconcat(known ? "known: " : "", json_member_text(result, "reason"), NULL);
+    junit_test test = {.group = op[0] != '\0' ? op : "opfuzz",
+                       .name = json_member_text(result, "case"),
+                       .seconds = json_number_value(json_object_get(result, "seconds")),
+                       .message = message,
+                       .details = details->str};
+    if (known || g_str_equal(word, "skip")) {
+        test.result = JUNIT_SKIPPED;
+    } else if (!g_str_equal(word, "pass")) {
+        test.result = g_str_equal(word, "fail") ? JUNIT_FAILED : JUNIT_ERROR;
+    }
+    junit_suite_add(suite, &test);
+}
+
+void replay_add_to_junit(const replay *self, junit_suite *suite) {
+    for (size_t i = 0; i < json_array_size(self->results); i++) {
+        add_test(suite, json_array_get(self->results, i));
+    }
+    g_autoptr(GError) error = NULL;
+    replay_status(self, &error);
+    if (error != NULL) {
+        junit_suite_add(suite, &(junit_test){"opfuzz", "something was checked", JUNIT_ERROR, 0, error->message, NULL});
+    }
+}

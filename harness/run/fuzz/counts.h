@@ -1,0 +1,74 @@
+/* What a run exercised. The structures hold no pointers: workers count straight into shared memory. */
+#ifndef OPFUZZ_RUN_FUZZ_COUNTS_H
+#define OPFUZZ_RUN_FUZZ_COUNTS_H
+
+#include "harness/case/descriptor.h"
+#include "harness/case/verdict.h"
+
+/* Work past which a case is counted as long. */
+enum { LONG_CASE_WORK = 1 << 15, SKIP_REASONS = 24 };
+
+typedef struct {
+    char reason[VERDICT_REASON_SIZE];
+    int64_t count;
+} skip_count;
+
+typedef struct {
+    int64_t cases;
+    int64_t elements;                  /* judged; the most for any one target */
+    int64_t judged[CHECK_MAX_TARGETS]; /* the same, by target */
+    int64_t invalid;                   /* calls that had to be refused */
+    int64_t failed;                    /* cases with a finding, crashes included */
+    int64_t skipped;                   /* cases that no target was checked on */
+    int64_t audited;
+    int64_t far;
+    int64_t lengthy;
+    int64_t giant;
+    double worst_ulps;
+    double worst_margin;
+    skip_count skips[SKIP_REASONS];
+} op_counts;
+
+/* A case may be in several. */
+typedef enum {
+    LAYOUT_CONTIGUOUS,
+    LAYOUT_STRIDED,
+    LAYOUT_STRIDE_ZERO,
+    LAYOUT_OFFSET,
+    LAYOUT_FAR,
+    LAYOUT_BROADCAST,
+    LAYOUT_SCALAR,
+    LAYOUT_EMPTY,
+    LAYOUT_COUNT
+} layout_class;
+
+/* Attribute values from MODE_LEAST_VALUE on are counted one by one, and all others together in the last place. */
+enum { MODE_LEAST_VALUE = -16, MODE_VALUES = 65, MODE_ABSENT = DTYPE_COUNT };
+
+/* Valid calls that were checked, with one dtype of the first input. Dtypes count by their place in dtype_table. */
+typedef struct {
+    int64_t cases;
+    int64_t elements;
+    double worst_ulps;
+    int64_t layouts[LAYOUT_COUNT];
+    int64_t operand_dtypes[CASE_MAX_OPERANDS][DTYPE_COUNT + 1];
+    int64_t attrs[CALL_MAX_ATTRS][MODE_VALUES];
+} dtype_counts;
+
+typedef struct {
+    dtype_counts dtypes[DTYPE_COUNT];
+} mode_counts;
+
+/* Bit N stands for layout class N. */
+unsigned case_layout_classes(const op_case *c);
+const char *layout_class_name(layout_class layout);
+
+void counts_add_case(op_counts *totals, mode_counts *modes, const op_case *c, const verdict *result);
+
+/* Counts cases that were begun and gave no verdict. */
+void counts_add_skip(op_counts *totals, const char *reason);
+
+void counts_merge(op_counts *totals, const op_counts *other);
+void counts_merge_modes(mode_counts *modes, const mode_counts *other);
+
+#endif

@@ -1,0 +1,206 @@
+#include "harness/run/fuzz/fuzz.h"
+
+#include "harness/run/fuzz/confirm.h"
+#include "harness/run/fuzz/corpus.h"
+#include "harness/run/fuzz/giants.h"
+#include "harness/run/fuzz/summary.h"
+#include "harness/run/fuzz/worker_pool.h"
+
+/* So that a job stays under 1 GiB. Only giant cases are larger. */
+static const int64_t job_memory_limit = INT64_C(512) << 20;
+static const double progress_seconds = 0.2;
+enum { NAP_MICROSECONDS = 5000 };
+
+/* The session's work takes seconds at a time, so the jobs are tended from a second thread. */
+typedef struct {
+    run_context *context;
+    crew *jobs;
+    GError *error;
+    atomic_bool jobs_ended;
+    atomic_bool run_ended;
+} tender;
+
+static void tend_jobs(tender *self) {
+    run_context *context = self->context;
+    bool over = context->called_off || context_interrupted(context) || context_seconds_left(context) <= 0 ||
+                crew_is_finished(self->jobs);
+    bool well = over ? crew_dismiss(self->jobs, &self->error) : crew_tend(self->jobs, &self->error);
+    if (!well) {
+        context->called_off = true;
+    }
+    if (over || !well) {
+        g_clear_pointer(&self->jobs, crew_destroy);
+        self->jobs_ended = true;
+    }
+}
+
+static void show_progress(run_context *context) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
+    summary_refresh(context);
+    if (context->observer->progress != NULL) {
+        context->observer->progress(context->observer->context, context->summary);
+    }
+}
+
+static void *tend(void *data) {
+    tender *self = data;
+    for (double shown = 0; !self->run_ended || self->jobs != NULL;) {
+        if (self->jobs != NULL) {
+            tend_jobs(self);
+        } else {
+            g_usleep(NAP_MICROSECONDS);
+        }
+        context_enforce_cutoff(self->context);
+        if (context_seconds(self->context) > shown + progress_seconds) {
+            shown = context_seconds(self->context);
+            show_progress(self->context);
+        }
+    }
+    return NULL;
+}
+
+static void borrow_device(const run_context *context) {
+    run_state *run = context->link->run;
+    if (has_target_kind(&run->checking[0], TARGET_NPU)) {
+        run->device_wanted = true;
+        while (run->device_held) {
+            g_usleep(NAP_MICROSECONDS);
+        }
+    }
+}
+
+static void return_device(const run_context *context) {
+    if (context->link->run->device_wanted) {
+        session_suspend(context->checking);
+        context->link->run->device_wanted = false;
+    }
+}
+
+/* Slow cases take seconds to examine, so they come last. */
+static int compare_urgency(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused) {
+    const job_event *first = a;
+    const job_event *second = b;
+    int slowness = (first->kind == EVENT_SLOW) - (second->kind == EVENT_SLOW);
+    return slowness != 0 ? slowness : (first->time > second->time) - (first->time < second->time);
+}
+
+static job_event *next_suspect(const ledger *findings) {
+    run_context *context = findings->context;
+    bool wanted = !context->settings->stop_on_finding || fuzz_summary_new_findings(context->summary) == 0;
+    g_async_queue_sort(context->suspects, compare_urgency, NULL);
+    job_event *event = NULL;
+    while ((event = g_async_queue_try_pop(context->suspects)) != NULL &&
+           !(wanted && suspect_is_open(findings, event))) {
+        g_free(event);
+    }
+    return event;
+}
+
+/* To save a finding is more urgent than to shrink one, and that more than a giant case. */
+static bool review(ledger *findings, const tender *tending, GError **error) {
+    run_context *context = findings->context;
+    bool more_giants = context->settings->giant;
+    bool well = true;
+    for (int giant = 0; well;) {
+        bool jobs_ended = tending->jobs_ended;
+        g_autofree job_event *suspect = next_suspect(findings);
+        if (suspect == NULL && findings->unshrunk.length == 0 && !more_giants) {
+            if (jobs_ended) {
+                break;
+            }
+            return_device(context);
+            g_usleep(NAP_MICROSECONDS);
+            continue;
+        }
+        borrow_device(context);
+        if (suspect != NULL) {
+            well = suspect_examine(findings, suspect, error);
+        } else if (findings->unshrunk.length > 0) {
+            ledger_shrink_next(findings);
+        } else {
+            well = giants_run(findings, giant++, &more_giants, error);
+        }
+    }
+    return well;
+}
+
+static bool supervise(run_context *context, GError **error) {
+    tender tending = {.context = context, .jobs = crew_create(context, error)};
+    if (tending.jobs == NULL) {
+        return false;
+    }
+    context->summary->started = true;
+    if (context->settings->clock_after_builds) {
+        context->start = g_get_monotonic_time();
+    }
+    ledger findings = {.context = context};
+    GThread *thread = g_thread_new("tender", tend, &tending);
+    bool reviewed = review(&findings, &tending, error);
+    context->called_off = true;
+    tending.run_ended = true;
+    g_thread_join(thread);
+    ledger_release(&findings);
+    summary_complete(context);
+    if (context->settings->prune || corpus_is_crowded(&context->link->run->corpus)) {
+        corpus_prune(context);
+    }
+    bool tended = tending.error == NULL;
+    if (!tended) {
+        g_propagate_error(reviewed ? error : NULL, tending.error);
+    }
+    return reviewed && tended;
+}
+
+static void share_settings(const run_context *context) {
+    run_state *run = context->link->run;
+    for (int engine = 0; engine < ENGINE_COUNT; engine++) {
+        run->checking[engine] = *session_settings(context->checking);
+    }
+    run->search = context->settings->search;
+    run->search.memory_limit = MIN(run->search.memory_limit, job_memory_limit);
+    run->prune = context->settings->prune;
+    suspects_set_patience(run);
+}
+
+static bool check_jobs(const session *checking, const fuzz_settings *settings, GError **error) {
+    for (engine_kind engine = 0; engine < ENGINE_COUNT; engine++) {
+        if (settings->jobs[engine] > 0 && !engine_available(engine, error)) {
+            return false;
+        }
+    }
+    return settings->jobs[ENGINE_LIBFUZZER] + settings->jobs[ENGINE_AFL] <= 1 ||
+           !has_target_kind(session_settings(checking), TARGET_NPU) ||
+           fail(error, STATUS_BAD_INPUT,
+                "an NPU takes one job at a time; for several devices, start one run for each, with --device and "
+                "--shard");
+}
+
+bool fuzz_run(session *checking, const fuzz_settings *settings, const fuzz_observer *observer, fuzz_summary *summary,
+              GError **error) {
+    static const fuzz_observer silent = {0};
+    g_autoptr(exchange) link =
+        check_jobs(checking, settings, error)
+            ? exchange_create(settings->jobs[ENGINE_LIBFUZZER] + settings->jobs[ENGINE_AFL], error)
+            : NULL;
+    if (link == NULL) {
+        return false;
+    }
+    g_autoptr(GAsyncQueue) suspects = g_async_queue_new_full(g_free);
+    run_context context = {
+        .settings = settings,
+        .observer = observer != NULL ? observer : &silent,
+        .checking = checking,
+        .link = link,
+        .start = g_get_monotonic_time(),
+        .suspects = suspects,
+        .summary = summary,
+    };
+    g_mutex_init(&context.lock);
+    share_settings(&context);
+    if (has_target_kind(session_settings(checking), TARGET_NPU)) {
+        session_suspend(checking);
+    }
+    bool ran = corpus_load(&context, error) && supervise(&context, error);
+    g_mutex_clear(&context.lock);
+    return ran;
+}

@@ -1,0 +1,207 @@
+#include "harness/run/fuzz/run_file.h"
+
+#include "harness/judge/keys/key.h"
+#include "harness/run/fuzz/giants.h"
+
+#include <math.h>
+
+static void set_count(json_t *object, const char *name, int64_t count) {
+    json_object_set_new(object, name, json_integer(count));
+}
+
+/* JSON has no infinity. */
+static void set_real(json_t *object, const char *name, double value) {
+    json_object_set_new(object, name, json_real(isfinite(value) ? value : G_MAXDOUBLE));
+}
+
+/* Every choice is listed, so that those never exercised show; of an integer, only the values that were sent. */
+static json_t *attr_to_json(const attr_spec *spec, const int64_t *counts) {
+    json_t *values = json_object();
+    for (int place = 0; place < MODE_VALUES; place++) {
+        bool other = place == MODE_VALUES - 1;
+        const char *choice = other ? NULL : attr_choice_name(spec, place + MODE_LEAST_VALUE);
+        g_autofree char *number = g_strdup_printf("%d", place + MODE_LEAST_VALUE);
+        if (choice != NULL || counts[place] > 0) {
+            set_count(values, choice != NULL ? choice : (other ? "other" : number), counts[place]);
+        }
+    }
+    return values;
+}
+
+static json_t *operand_to_json(const int64_t *counts) {
+    json_t *dtypes = json_object();
+    for (int place = 0; place <= DTYPE_COUNT; place++) {
+        if (counts[place] > 0) {
+            set_count(dtypes, place == MODE_ABSENT ? "absent" : dtype_table[place].name, counts[place]);
+        }
+    }
+    return dtypes;
+}
+
+static json_t *dtype_to_json(const op_descriptor *op, const dtype_counts *row) {
+    json_t *layouts = json_object();
+    for (layout_class layout = 0; layout < LAYOUT_COUNT; layout++) {
+        set_count(layouts, layout_class_name(layout), row->layouts[layout]);
+    }
+    json_t *operands = json_object();
+    for (int slot = 1; slot < op->operand_count; slot++) {
+        json_object_set_new(operands, op->operands[slot].name, operand_to_json(row->operand_dtypes[slot]));
+    }
+    json_t *attrs = json_object();
+    for (int i = 0; i < op->attr_count; i++) {
+        if (op->attrs[i].type != ATTR_REAL) {
+            json_object_set_new(attrs, op->attrs[i].name, attr_to_json(&op->attrs[i], row->attrs[i]));
+        }
+    }
+    json_t *object = json_pack("{so so so}", "layouts", layouts, "operands", operands, "attrs", attrs);
+    set_count(object, "cases", row->cases);
+    set_count(object, "elements", row->elements);
+    set_real(object, "worst_ulps", row->worst_ulps);
+    return object;
+}
+
+static void set_totals(json_t *object, const op_counts *totals, int target_count) {
+    json_t *skips = json_object();
+    for (int i = 0; i < SKIP_REASONS && totals->skips[i].count > 0; i++) {
+        g_autofree char *reason = g_utf8_make_valid(totals->skips[i].reason, -1);
+        set_count(skips, reason, totals->skips[i].count);
+    }
+    json_t *by_target = json_array();
+    for (int i = 0; i < target_count; i++) {
+        json_array_append_new(by_target, json_integer(totals->judged[i]));
+    }
+    json_object_set_new(object, "skips", skips);
+    json_object_set_new(object, "elements_by_target", by_target);
+    set_count(object, "cases", totals->cases);
+    set_count(object, "elements", totals->elements);
+    set_count(object, "invalid", totals->invalid);
+    set_count(object, "failed", totals->failed);
+    set_count(object, "skipped", totals->skipped);
+    set_count(object, "audited", totals->audited);
+    set_count(object, "far", totals->far);
+    set_count(object, "long", totals->lengthy);
+    set_count(object, "giant", totals->giant);
+    set_real(object, "worst_ulps", totals->worst_ulps);
+    set_real(object, "worst_margin", totals->worst_margin);
+}
+
+static json_t *op_to_json(const op_descriptor *op, const op_summary *row, int target_count) {
+    json_t *dtypes = json_object();
+    for (int place = 0; place < DTYPE_COUNT; place++) {
+        if ((op->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0) {
+            json_object_set_new(dtypes, dtype_table[place].name, dtype_to_json(op, &row->modes.dtypes[place]));
+        }
+    }
+    json_t *object = json_pack("{so}", "dtypes", dtypes);
+    set_totals(object, &row->totals, target_count);
+    set_count(object, "features", row->features);
+    set_count(object, "edges", row->edges);
+    set_count(object, "new_entries", row->new_entries);
+    return object;
+}
+
+static json_t *giants_to_json(const GArray *giants) {
+    json_t *list = json_array();
+    for (guint i = 0; i < giants->len; i++) {
+        const giant_outcome *giant = &g_array_index(giants, giant_outcome, i);
+        bool ran = giant->fate == GIANT_PASSED || giant->fate == GIANT_FAILED;
+        json_array_append_new(list,
+                              json_pack("{ss ss ss ss sI sI}", "op", giant->op->name, "purpose", giant->purpose,
+                                        "outcome", giant_fate_name(giant->fate), "checked", ran ? "whole" : "not",
+                                        "bytes", (json_int_t)giant->bytes, "elements", (json_int_t)giant->elements));
+    }
+    return list;
+}
+
+static json_t *findings_to_json(const GArray *findings) {
+    json_t *list = json_array();
+    for (guint i = 0; i < findings->len; i++) {
+        const fuzz_finding *entry = &g_array_index(findings, fuzz_finding, i);
+        json_array_append_new(list, json_pack("{so ss ss so sb sb so sf sI}", "key", json_text(entry->found.key), "op",
+                                              entry->op->name, "kind", finding_kind_name(entry->found.kind), "case",
+                                              json_text(entry->path), "known", entry->known != NULL, "repeats",
+                                              entry->repeats, "message", json_text(entry->found.message), "seconds",
+                                              entry->seconds, "cases", (json_int_t)entry->cases));
+    }
+    return list;
+}
+
+static json_t *unseen_to_json(const known_list *known) {
+    json_t *list = json_array();
+    g_autoptr(GPtrArray) keys = known != NULL ? known_list_unseen(known) : g_ptr_array_new();
+    for (guint i = 0; i < keys->len; i++) {
+        json_array_append_new(list, json_text(keys->pdata[i]));
+    }
+    return list;
+}
+
+json_t *run_outcome_to_json(const fuzz_settings *settings, const fuzz_summary *summary) {
+    op_counts totals = fuzz_summary_totals(summary);
+    json_t *document = json_pack("{sf sb so so so}", "seconds", summary->seconds, "interrupted", summary->interrupted,
+                                 "findings", findings_to_json(summary->findings), "known_unseen",
+                                 unseen_to_json(settings->known), "giants", giants_to_json(summary->giants));
+    json_object_set_new(document, "dtypes_checked", fuzz_dtypes_checked(&settings->search, summary));
+    set_count(document, "cases", totals.cases);
+    set_count(document, "elements", totals.elements);
+    set_count(document, "skipped", totals.skipped);
+    set_count(document, "seed", (int64_t)settings->seed);
+    return document;
+}
+
+static json_t *options_to_json(const check_settings *checks, const fuzz_settings *settings) {
+    const search_settings *search = &settings->search;
+    json_t *dtypes = json_array();
+    for (int place = 0; place < DTYPE_COUNT; place++) {
+        if ((search->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0) {
+            json_array_append_new(dtypes, json_string(dtype_table[place].name));
+        }
+    }
+    g_autofree char *accuracy = accuracy_format(&checks->rules);
+    g_autofree char *checking = settings_format_options(checks);
+    return json_pack("{so ss sb so ss sb sb sb sb sb sf sI sI sI}", "checking", json_text(checking), "accuracy",
+                     accuracy, "flush_subnormals", checks->rules.flush_subnormals, "dtypes", dtypes, "layout",
+                     search->contiguous_only ? "contiguous" : "any", "broadcast", !search->no_broadcast, "invalid",
+                     search->invalid, "feedback", !search->no_feedback, "giant", settings->giant, "stop_on_finding",
+                     settings->stop_on_finding, "time", settings->seconds, "runs", (json_int_t)settings->runs, "memory",
+                     (json_int_t)checks->memory_limit, "max_elements", (json_int_t)search->max_elements);
+}
+
+static json_t *engines_to_json(const fuzz_settings *settings, const fuzz_summary *summary) {
+    json_t *engines = json_object();
+    for (engine_kind engine = 0; engine < ENGINE_COUNT; engine++) {
+        if (settings->jobs[engine] > 0) {
+            json_object_set_new(engines, engine_name(engine),
+                                json_pack("{si sI}", "jobs", settings->jobs[engine], "mutations",
+                                          (json_int_t)summary->mutations[engine]));
+        }
+    }
+    return engines;
+}
+
+json_t *run_to_json(const session *checking, const fuzz_settings *settings, const fuzz_summary *summary) {
+    const check_settings *checks = session_settings(checking);
+    json_t *targets = json_array();
+    for (int i = 0; i < checks->target_count; i++) {
+        json_array_append_new(targets, json_pack("{so so}", "name", json_text(checks->targets[i].name), "build",
+                                                 json_text(session_target_build(checking, i))));
+    }
+    json_t *ops = json_object();
+    for (int op = 0; op < OP_COUNT; op++) {
+        if (op_set_has(settings->search.ops, op_table[op])) {
+            json_object_set_new(ops, op_table[op]->name,
+                                op_to_json(op_table[op], &summary->ops[op], checks->target_count));
+        }
+    }
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *ended = g_date_time_format(now, "%FT%TZ");
+    json_t *shard = settings->shard_count == 0 ? json_null()
+                                               : json_pack("{sI sI}", "index", (json_int_t)settings->shard, "count",
+                                                           (json_int_t)settings->shard_count);
+    json_t *document = run_outcome_to_json(settings, summary);
+    json_object_update_new(document, json_pack("{si ss si ss so so so so so sI}", "opfuzz_run", RUN_FILE_VERSION,
+                                               "version", OPFUZZ_VERSION, "key_version", KEY_VERSION, "ended", ended,
+                                               "targets", targets, "options", options_to_json(checks, settings),
+                                               "engines", engines_to_json(settings, summary), "shard", shard, "ops",
+                                               ops, "corpus_entries", (json_int_t)summary->corpus_entries));
+    return document;
+}

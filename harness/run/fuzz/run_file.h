@@ -1,0 +1,16 @@
+/* DIR/run.json: what the latest run on a folder did. docs/fuzzing.md describes it. */
+#ifndef OPFUZZ_RUN_FUZZ_RUN_FILE_H
+#define OPFUZZ_RUN_FUZZ_RUN_FILE_H
+
+#include "harness/base/json.h"
+#include "harness/run/fuzz/fuzz.h"
+
+enum { RUN_FILE_VERSION = 1 };
+
+/* The whole document. */
+json_t *run_to_json(const session *checking, const fuzz_settings *settings, const fuzz_summary *summary);
+
+/* What `opfuzz fuzz --json` prints: the totals and the findings, which the whole document has too. */
+json_t *run_outcome_to_json(const fuzz_settings *settings, const fuzz_summary *summary);
+
+#endif

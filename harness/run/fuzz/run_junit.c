@@ -1,0 +1,47 @@
+#include "harness/run/fuzz/run_junit.h"
+
+#include "harness/base/names.h"
+#include "harness/run/findings/unchecked.h"
+
+#include <inttypes.h>
+
+/* Returns how many of them are new. */
+static int add_findings(junit_suite *suite, const op_descriptor *op, const GArray *findings) {
+    int new_count = 0;
+    for (guint i = 0; i < findings->len; i++) {
+        const fuzz_finding *entry = &g_array_index(findings, fuzz_finding, i);
+        if (entry->op == op) {
+            g_autofree char *path = shell_word(entry->path);
+            g_autofree char *next = g_strconcat("opfuzz explain ", path, NULL);
+            bool known = entry->known != NULL;
+            junit_suite_add(suite, &(junit_test){op->name, entry->found.key, known ? JUNIT_SKIPPED : JUNIT_FAILED, 0,
+                                                 known ? entry->known : entry->found.message, next});
+            new_count += !known;
+        }
+    }
+    return new_count;
+}
+
+bool run_write_junit(const char *path, const search_settings *search, const fuzz_summary *summary,
+                     const GError *failure, GError **error) {
+    g_autoptr(junit_suite) suite = junit_suite_create("opfuzz fuzz");
+    int64_t all_cases = MAX(fuzz_summary_totals(summary).cases, 1);
+    for (int op = 0; op < OP_COUNT; op++) {
+        const op_counts *totals = &summary->ops[op].totals;
+        if (op_set_has(search->ops, op_table[op]) && add_findings(suite, op_table[op], summary->findings) == 0) {
+            g_autofree char *done =
+                g_strdup_printf("%" PRId64 " cases, %" PRId64 " elements judged", totals->cases, totals->elements);
+            double seconds = summary->seconds * (double)totals->cases / (double)all_cases;
+            junit_suite_add(suite,
+                            &(junit_test){op_table[op]->name, "fuzz",
+                                          totals->elements > 0 ? JUNIT_PASSED : JUNIT_SKIPPED, seconds, done, NULL});
+        }
+    }
+    g_autoptr(json_t) dtypes = fuzz_dtypes_checked(search, summary);
+    unchecked_dtypes_add_test(suite, "opfuzz", dtypes);
+    if (failure != NULL) {
+        junit_suite_add(suite,
+                        &(junit_test){"opfuzz", "run", JUNIT_ERROR, 0, "the run is incomplete", failure->message});
+    }
+    return junit_suite_write(suite, path, error);
+}

@@ -1,0 +1,126 @@
+/* What a run is to check, and whether it did. */
+#include "harness/run/job/exchange.h"
+
+#include <inttypes.h>
+
+/* About how many times more an element costs there than in the built-in kernels. */
+enum { SOURCE_SLOWNESS = 3, PYTHON_SLOWNESS = 20, NPU_SLOWNESS = 10 };
+
+static bool fit_to_targets(const session *checking, bool ops_named, search_settings *search, GError **error) {
+    const check_settings *settings = session_settings(checking);
+    op_set offered = 0;
+    for (int i = 0; i < settings->target_count; i++) {
+        offered |= session_target_ops(checking, i);
+    }
+    g_autofree char *lacking = op_set_format(search->ops & ~offered);
+    g_autofree char *present = op_set_format(offered);
+    search->ops &= offered;
+    if (lacking[0] != '\0' && (ops_named || search->ops == 0)) {
+        return fail(error, STATUS_CANNOT_RUN, "%s has no %s; it has %s",
+                    settings->target_count == 1 ? settings->targets[0].name : "the set of targets", lacking, present);
+    }
+    return true;
+}
+
+static bool check_no_target_is_idle(const session *checking, op_set searched, GError **error) {
+    const check_settings *settings = session_settings(checking);
+    for (int i = 0; i < settings->target_count; i++) {
+        if ((session_target_ops(checking, i) & searched) == 0) {
+            g_autofree char *wanted = op_set_format(searched);
+            return fail(error, STATUS_CANNOT_RUN, "%s has none of the operators to search: %s",
+                        settings->targets[i].name, wanted);
+        }
+    }
+    return true;
+}
+
+bool fuzz_fit_search(const session *checking, bool ops_named, search_settings *search, GError **error) {
+    const check_settings *settings = session_settings(checking);
+    if (has_target_kind(settings, TARGET_RECORDED)) {
+        return fail(
+            error, STATUS_BAD_INPUT,
+            "--target recorded cannot be fuzzed, since it only holds old answers; `opfuzz replay` judges those");
+    }
+    if (has_remote_target(settings)) {
+        search->slowness = has_target_kind(settings, TARGET_NPU) ? NPU_SLOWNESS : PYTHON_SLOWNESS;
+    } else if (has_target_kind(settings, TARGET_SOURCE)) {
+        search->slowness = SOURCE_SLOWNESS;
+    }
+    if (!fit_to_targets(checking, ops_named, search, error)) {
+        return false;
+    }
+    op_set possible = search_possible_ops(search);
+    g_autofree char *impossible = op_set_format(search->ops & ~possible);
+    search->ops &= possible;
+    if (impossible[0] != '\0' && (ops_named || search->ops == 0)) {
+        return fail(error, STATUS_CANNOT_RUN, "--dtype leaves no call of %s to check; `opfuzz ops` lists the dtypes",
+                    impossible);
+    }
+    return check_no_target_is_idle(checking, search->ops, error);
+}
+
+static void describe_shortfall(GString *text, const op_descriptor *op, const op_counts *totals, const char *name) {
+    g_string_append_printf(text, "\n  %s on %s: %" PRId64 " cases", op->name, name, totals->cases);
+    for (int i = 0; i < SKIP_REASONS && totals->skips[i].count > 0; i++) {
+        g_string_append_printf(text, "; %" PRId64 " skipped: %s", totals->skips[i].count, totals->skips[i].reason);
+    }
+    if (totals->invalid > 0) {
+        g_string_append_printf(text, "; %" PRId64 " invalid calls", totals->invalid);
+    }
+    if (totals->failed > 0) {
+        g_string_append_printf(text, "; %" PRId64 " failed before they could be judged", totals->failed);
+    }
+}
+
+bool fuzz_checked_everything(const session *checking, const search_settings *search, const fuzz_summary *summary,
+                             GError **error) {
+    const check_settings *settings = session_settings(checking);
+    g_autoptr(GString) text = g_string_new("");
+    bool tried = false;
+    for (int op = 0; op < OP_COUNT; op++) {
+        const op_counts *totals = &summary->ops[op].totals;
+        for (int i = 0; i < settings->target_count; i++) {
+            if (op_set_has(search->ops & session_target_ops(checking, i), op_table[op]) && totals->judged[i] == 0) {
+                describe_shortfall(text, op_table[op], totals, settings->targets[i].name);
+                tried = tried || totals->skipped > 0 || totals->elements > 0;
+            }
+        }
+    }
+    if (text->len == 0 && summary->unanswered != 0) {
+        g_autofree char *ops = op_set_format(summary->unanswered);
+        return fail(error, STATUS_CANNOT_RUN,
+                    "a call of %s had not answered when the time was up, and may hang. Give the run more --time, or a "
+                    "shorter --timeout",
+                    ops);
+    }
+    return text->len == 0 ||
+           fail(error, STATUS_CANNOT_RUN, "no output element was judged for%s\n%s", text->str,
+                tried ? "Fit the search to what the target takes with --dtype, --layout contiguous and --no-broadcast, "
+                        "or leave the operator out with --op."
+                      : "Give the run more --time or --runs.");
+}
+
+static bool dtype_was_judged(const mode_counts *modes, int place) {
+    bool judged = modes->dtypes[place].elements > 0;
+    for (int first = 0; first < DTYPE_COUNT; first++) {
+        const dtype_counts *row = &modes->dtypes[first];
+        for (int slot = 1; slot < CASE_MAX_OPERANDS; slot++) {
+            judged = judged || (row->elements > 0 && row->operand_dtypes[slot][place] > 0);
+        }
+    }
+    return judged;
+}
+
+json_t *fuzz_dtypes_checked(const search_settings *search, const fuzz_summary *summary) {
+    json_t *checked = json_object();
+    for (int place = 0; place < DTYPE_COUNT; place++) {
+        bool judged = false;
+        for (int op = 0; op < OP_COUNT; op++) {
+            judged = judged || dtype_was_judged(&summary->ops[op].modes, place);
+        }
+        if ((search->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0) {
+            json_object_set_new(checked, dtype_table[place].name, json_boolean(judged));
+        }
+    }
+    return checked;
+}

@@ -1,0 +1,242 @@
+#include "harness/run/fuzz/worker_pool.h"
+
+#include "harness/base/random.h"
+#include "harness/run/fuzz/corpus.h"
+#include "harness/run/fuzz/launcher.h"
+#include "harness/run/job/worker_crash.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+/* Cases that run in isolation after a death, beside the corpus, for each death so far: see isolation.h. */
+enum { ISOLATED_RUNS = 100000, LOG_LINES_SHOWN = 20 };
+
+static const double tick_seconds = STOPWATCH_TICK;
+static const double seconds_to_die = 2;
+static const double seconds_to_finish = 0.3;
+static const double seconds_to_free_a_device = 5;
+
+typedef struct {
+    process *engine; /* NULL once the job is over */
+    watchdog dog;
+    double alarmed_at;
+    int restarts;
+    int idle_deaths; /* with no case in flight */
+} member;
+
+struct crew {
+    run_context *context;
+    run_state *run;
+    launcher *starting;
+    job_event event;
+    member members[];
+};
+
+static void assign_job(crew *self, int number) {
+    const fuzz_settings *settings = self->context->settings;
+    job_state *job = &self->run->jobs[number];
+    int count = self->run->job_count;
+    job->engine = number < settings->jobs[ENGINE_LIBFUZZER] ? ENGINE_LIBFUZZER : ENGINE_AFL;
+    job->seed = random_mix(random_mix(random_mix(settings->seed) + (uint64_t)settings->shard) + (uint64_t)number);
+    job->runs_left = settings->runs > 0 ? settings->runs / count + (number < settings->runs % count) : INT64_MAX;
+    job->imported = -1;
+}
+
+static bool start_engine(crew *self, int number, GError **error) {
+    self->members[number].engine = launcher_start(self->starting, number, error);
+    return self->members[number].engine != NULL;
+}
+
+crew *crew_create(run_context *context, GError **error) {
+    run_state *run = context->link->run;
+    crew *self = g_malloc0(sizeof(crew) + (size_t)run->job_count * sizeof(member));
+    self->context = context;
+    self->run = run;
+    self->starting = launcher_create(context, error);
+    bool started = self->starting != NULL;
+    for (int number = 0; started && number < run->job_count; number++) {
+        assign_job(self, number);
+        started = start_engine(self, number, error);
+    }
+    if (!started) {
+        g_clear_pointer(&self, crew_destroy);
+    }
+    return self;
+}
+
+/* Asked to, afl-fuzz ends and reaps its own children. */
+static void end_engine(crew *self, int number) {
+    process *engine = self->members[number].engine;
+    if (engine != NULL && self->run->jobs[number].engine == ENGINE_AFL) {
+        process_signal(engine, SIGTERM);
+        process_wait(engine, seconds_to_finish);
+    }
+    g_clear_pointer(&self->members[number].engine, process_destroy);
+    self->run->device_held = false;
+}
+
+void crew_destroy(crew *self) {
+    for (int number = 0; number < self->run->job_count; number++) {
+        end_engine(self, number);
+    }
+    g_clear_pointer(&self->starting, launcher_destroy);
+    g_free(self);
+}
+
+static bool handle_event(crew *self, GError **error) {
+    job_event *event = &self->event;
+    if (event->kind == EVENT_FAILURE) {
+        return fail(error, STATUS_CANNOT_RUN, "%s", event->text);
+    }
+    if (event->kind == EVENT_NOVEL) {
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->context->lock);
+        return corpus_add(self->context, event, error);
+    }
+    for (int number = 0; number < self->run->job_count; number++) {
+        event->cases += number != event->job ? job_cases(&self->run->jobs[number]) : 0;
+    }
+    g_async_queue_push(self->context->suspects, g_memdup2(event, event_size(event)));
+    return true;
+}
+
+/* Those that come within `seconds`, or with 0 all that wait. */
+static bool take_events(crew *self, double seconds, GError **error) {
+    double end = context_seconds(self->context) + seconds;
+    for (double left = seconds; exchange_receive(self->context->link, &self->event, left);) {
+        if (!handle_event(self, error)) {
+            return false;
+        }
+        left = MAX(end - context_seconds(self->context), 0);
+        if (left == 0 && seconds > 0) {
+            break;
+        }
+    }
+    return true;
+}
+
+/* Without the colours that afl-fuzz always prints. */
+static char *last_lines(char *log) {
+    const char *start = g_strchomp(log) + strlen(log);
+    for (int lines = 0; start > log && lines < LOG_LINES_SHOWN; start--) {
+        lines += start[-1] == '\n';
+    }
+    g_autoptr(GRegex) escapes = g_regex_new("\\e(\\[[0-9;?]*[a-zA-Z]|\\)B)|\\x0f", G_REGEX_RAW, 0, NULL);
+    return g_strchug(g_regex_replace_literal(escapes, start, -1, 0, "", 0, NULL));
+}
+
+static bool account_for_death(crew *self, int number, GError **error) {
+    member *dead = &self->members[number];
+    job_state *job = &self->run->jobs[number];
+    int status = process_status(dead->engine);
+    g_autofree char *log = process_read_log(dead->engine);
+    if (job->in_flight) {
+        bool examine = casualty_book(self->run, number, &self->event);
+        size_t length = strlen(log);
+        g_strlcpy(self->event.text, log + length - MIN(length, EVENT_TEXT_SIZE - 1), EVENT_TEXT_SIZE);
+        return !examine || handle_event(self, error);
+    }
+    /* An alarm may arrive just after the call that it was meant for. */
+    bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && job->site == 0;
+    bool excused = job->alarm != ALARM_NONE || (killed && ++dead->idle_deaths < SILENT_DEATHS);
+    g_autofree char *how = job->site != 0 ? g_strdup("crashed") : process_describe_status(status);
+    job->alarm = ALARM_NONE;
+    job->site = 0;
+    g_autofree char *said = last_lines(log);
+    return excused || fail(error, STATUS_CANNOT_RUN, "the %s engine %s outside any target's call:\n%s",
+                           engine_name(job->engine), how, said);
+}
+
+/* Its last events come first, so that the next engine starts from the same corpus in every run. */
+static bool replace_engine(crew *self, int number, GError **error) {
+    job_state *job = &self->run->jobs[number];
+    if (!take_events(self, 0, error) || !account_for_death(self, number, error)) {
+        return false;
+    }
+    end_engine(self, number);
+    job->pid = 0;
+    job->seed = random_mix(job->seed);
+    job->isolated_runs = self->run->corpus.count + (int64_t)ISOLATED_RUNS * ++self->members[number].restarts;
+    return self->run->stop || start_engine(self, number, error);
+}
+
+static void watch_call(crew *self, int number) {
+    member *watched = &self->members[number];
+    job_state *job = &self->run->jobs[number];
+    pid_t pid = job->pid;
+    if (pid <= 0) {
+        return;
+    }
+    if (job->alarm == ALARM_NONE) {
+        job->being_watched = true;
+        watchdog_alarm alarm = watchdog_check(&watched->dog, pid, &job->flight, watchdog_memory_bound(job->case_bytes));
+        job->alarm = alarm;
+        job->being_watched = false;
+        watched->alarmed_at = context_seconds(self->context);
+    } else if (context_seconds(self->context) > watched->alarmed_at + seconds_to_die) {
+        kill(pid, SIGKILL);
+    }
+}
+
+static bool tend_job(crew *self, int number, GError **error) {
+    process *engine = self->members[number].engine;
+    bool ended = process_wait(engine, 0);
+    if (self->run->jobs[number].finished) {
+        process_wait(engine, self->run->jobs[number].engine == ENGINE_AFL ? 0 : seconds_to_finish);
+        end_engine(self, number);
+        return take_events(self, 0, error);
+    }
+    if (ended) {
+        return replace_engine(self, number, error);
+    }
+    watch_call(self, number);
+    process_trim_log(engine);
+    return true;
+}
+
+bool crew_tend(crew *self, GError **error) {
+    bool well = take_events(self, tick_seconds, error);
+    for (int number = 0; well && number < self->run->job_count; number++) {
+        well = self->members[number].engine == NULL || tend_job(self, number, error);
+    }
+    return well;
+}
+
+bool crew_is_finished(const crew *self) {
+    bool finished = true;
+    for (int number = 0; number < self->run->job_count; number++) {
+        finished = finished && self->members[number].engine == NULL;
+    }
+    return finished;
+}
+
+/* A run that spent most of its time in one call must not pass on the little that came before. */
+static bool end_job(crew *self, int number, GError **error) {
+    const watchdog *dog = &self->members[number].dog;
+    job_state *job = &self->run->jobs[number];
+    bool stuck = job->in_flight && job->flight.deadline != 0 && dog->call == job->flight.calls &&
+                 context_seconds_left(self->context) <= 0 && dog->watch.counted > self->context->settings->seconds / 2;
+    end_engine(self, number);
+    if (!stuck || !job->in_flight) {
+        return true;
+    }
+    job->alarm = ALARM_HANG;
+    job->hasty = true;
+    return !casualty_book(self->run, number, &self->event) || handle_event(self, error);
+}
+
+bool crew_dismiss(crew *self, GError **error) {
+    bool on_device = has_target_kind(&self->run->checking[0], TARGET_NPU);
+    double end = context_seconds(self->context) + (on_device ? seconds_to_free_a_device : seconds_to_finish);
+    self->run->stop = true;
+    while (!crew_is_finished(self) && context_seconds(self->context) < end) {
+        if (!crew_tend(self, error)) {
+            return false;
+        }
+    }
+    for (int number = 0; number < self->run->job_count; number++) {
+        if (!end_job(self, number, error)) {
+            return false;
+        }
+    }
+    return take_events(self, 0, error);
+}

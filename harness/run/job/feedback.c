@@ -1,0 +1,91 @@
+#include "harness/run/job/feedback.h"
+
+/* From THREADED_WORK on, the built-in kernels may use threads unasked. A longer case than KEPT_WORK would slow down the
+ * start of every later run, and the mutator makes its like anew anyway. */
+enum { SHADOWED_WORK = 1 << 12, THREADED_WORK = 1 << 16, KEPT_WORK = 1 << 18 };
+
+struct guide {
+    const exchange *link;
+    const coverage *live;
+    /* For targets without instrumentation: the built-in kernels, run on the same case for their edges alone. */
+    target *shadow;
+    arena *memory;
+    target_reply reply;
+};
+
+/* features_collect passes no context. */
+static struct {
+    uint8_t *counters;
+    uint8_t *seen;
+    bool novel;
+} features;
+
+static void hit(uint32_t feature) {
+    features.counters[feature] = 1;
+    if (features.seen[feature] == 0) {
+        features.seen[feature] = 1;
+        features.novel = true;
+    }
+}
+
+guide *guide_create(const exchange *link, const coverage *live, GError **error) {
+    const check_settings *settings = &link->run->checking[link->job->engine];
+    guide *self = g_new0(guide, 1);
+    self->link = link;
+    self->live = live;
+    if (has_target_kind(settings, TARGET_BUILTIN) || has_target_kind(settings, TARGET_SOURCE)) {
+        return self;
+    }
+    g_autofree check_settings *builtin = g_new0(check_settings, 1);
+    self->shadow = settings_add_target(builtin, "builtin", error) ? target_create(builtin, 0, error) : NULL;
+    if (self->shadow == NULL) {
+        g_free(self);
+        return NULL;
+    }
+    self->memory = arena_create();
+    return self;
+}
+
+static void run_shadow(guide *self, const op_case *c, bool valid) {
+    if (case_work(c) <= SHADOWED_WORK && arena_place(self->memory, c, ARENA_BANDED, NULL)) {
+        target_request request = {.source = c, .extents = arena_extents(self->memory), .valid = valid};
+        request.call = arena_lend(self->memory);
+        self->shadow->call(self->shadow, &request, &self->reply, NULL);
+        arena_reclaim(self->memory);
+        arena_trim(self->memory, false);
+    }
+}
+
+bool variant_uses_threads(const char *variant) {
+    return g_str_has_suffix(variant, "-threads");
+}
+
+bool guide_show(guide *self, const op_case *c, const verdict *result) {
+    run_state *run = self->link->run;
+    const job_state *job = self->link->job;
+    /* Threads race on the counters, and a run that saw those would not repeat. */
+    if (case_work(c) >= THREADED_WORK || variant_uses_threads(job->request.variant)) {
+        memset(self->live->edges[0].counters, 0, self->live->edges[0].count);
+    }
+    if (self->shadow != NULL && result->outcome != OUTCOME_SKIP) {
+        run_shadow(self, c, result->valid);
+    }
+    int op = op_number(c->op);
+    features.counters = self->live->features;
+    features.seen = run->features_seen[op];
+    features.novel = false;
+    features_collect(c, result, hit);
+    bool novel = coverage_absorb_edges(self->live, run->edges_seen[job->engine][op]) || features.novel;
+    if (novel) {
+        run->edge_counts[job->engine] = self->live->edge_count;
+    }
+    if (run->search.no_feedback) {
+        /* The engine is made to keep each seed, and nothing else. */
+        coverage_clear(self->live);
+        if (job->imported >= 0) {
+            self->live->features[job->imported % FEATURE_COUNT] = 1;
+        }
+        return false;
+    }
+    return novel && (job->imported >= 0 || case_work(c) <= KEPT_WORK);
+}

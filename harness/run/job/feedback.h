@@ -1,0 +1,18 @@
+/* Decides what an engine is shown of a checked case: the edges that can be trusted, and the numeric features. */
+#ifndef OPFUZZ_RUN_JOB_FEEDBACK_H
+#define OPFUZZ_RUN_JOB_FEEDBACK_H
+
+#include "harness/run/job/exchange.h"
+
+typedef struct guide guide;
+
+/* Borrows both. There is one in a process, and it lasts as long. */
+guide *guide_create(const exchange *link, const coverage *live, GError **error);
+
+/* Sets the counters for the job's latest case. Returns whether it belongs in the corpus. */
+bool guide_show(guide *self, const op_case *c, const verdict *result);
+
+/* Whether a variant of the built-in kernels, by name, runs even small calls on real threads. */
+bool variant_uses_threads(const char *variant);
+
+#endif

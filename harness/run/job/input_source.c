@@ -1,0 +1,101 @@
+#include "harness/run/job/input_source.h"
+
+#include "harness/base/random.h"
+
+/* A seed may lead to a second fault, so a few cheap crashes on others like it do not hold it back. */
+enum { MOST_ATTEMPTS = 256, DEBT_TOLERATED_FOR_IMPORTS = 8 * COST_CRASH };
+
+struct proposer {
+    const exchange *link;
+    mutator *changes;
+    rng random;
+    int next_import;
+    int inherited; /* entries before this are imported even if this job found them: it was in an earlier process */
+    op_case c;
+    verdict lesson;
+    uint8_t candidate[WIRE_ENGINE_LIMIT];
+};
+
+proposer *proposer_create(const exchange *link) {
+    proposer *self = g_new0(proposer, 1);
+    self->link = link;
+    self->changes = mutator_create(&link->run->search);
+    self->random.state = link->job->seed;
+    self->inherited = link->run->corpus.count;
+    if (link->job->deadly.deaths > 0) {
+        mutator_resume(self->changes, link->job->seed);
+    }
+    return self;
+}
+
+void proposer_destroy(proposer *self) {
+    mutator_destroy(self->changes);
+    case_release(&self->c);
+    g_free(self);
+}
+
+static bool decode(proposer *self, engine_input input) {
+    return wire_decode(input.bytes, input.size, self->link->run->search.memory_limit, &self->c, NULL);
+}
+
+static size_t mutate(proposer *self, engine_input parent, engine_input other, uint8_t *child) {
+    backoff *deadly = &self->link->job->deadly;
+    if (deadly->deaths == 0) {
+        return mutator_mutate(self->changes, parent, other, random_bits(&self->random), child, WIRE_ENGINE_LIMIT);
+    }
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        size_t size = mutator_mutate(self->changes, parent, other, random_bits(&self->random), self->candidate,
+                                     WIRE_ENGINE_LIMIT);
+        if (decode(self, (engine_input){self->candidate, size}) && backoff_admits(deadly, &self->c, 0)) {
+            memcpy(child, self->candidate, size);
+            return size;
+        }
+    }
+    child[0] = 0;
+    return 1;
+}
+
+/* 0 if the entry is of no use to this run. One that may not be run as it is can still be a parent. */
+static size_t import(proposer *self, int index, uint8_t *child) {
+    const run_state *run = self->link->run;
+    engine_input entry = feed_input(&run->corpus, index);
+    bool own = index >= self->inherited && run->corpus.entries[index].origin == self->link->job_number;
+    if (own || !decode(self, entry) || !op_set_has(run->search.ops, self->c.op)) {
+        return 0;
+    }
+    if (!search_admits(&run->search, &self->c) ||
+        !backoff_admits(&self->link->job->deadly, &self->c, DEBT_TOLERATED_FOR_IMPORTS)) {
+        return run->prune ? 0 : mutate(self, entry, (engine_input){0}, child);
+    }
+    self->link->job->imported = index;
+    memcpy(child, entry.bytes, entry.size);
+    return entry.size;
+}
+
+/* The case may have run in another process. */
+static void learn(proposer *self) {
+    job_state *job = self->link->job;
+    if (job->has_lesson && decode(self, (engine_input){job->input, job->size})) {
+        self->lesson.valid = true;
+        self->lesson.outcome = job->lesson;
+        mutator_learn(self->changes, &self->c, &self->lesson);
+    }
+    job->has_lesson = false;
+}
+
+size_t proposer_next(proposer *self, engine_input parent, engine_input other, uint8_t *child) {
+    job_state *job = self->link->job;
+    learn(self);
+    job->imported = -1;
+    while (self->next_import < self->link->run->corpus.count) {
+        size_t size = import(self, self->next_import++, child);
+        if (size > 0) {
+            return size;
+        }
+    }
+    if (self->link->run->prune) {
+        job->runs_left = 0;
+    }
+    job->mutations += wire_recognize(parent.bytes, parent.size);
+    return mutate(self, parent, other, child);
+}

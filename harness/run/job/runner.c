@@ -1,0 +1,193 @@
+#include "harness/run/job/runner.h"
+
+#include "harness/base/files.h"
+#include "harness/base/random.h"
+#include "harness/case/limits.h"
+#include "harness/run/job/feedback.h"
+#include "harness/run/job/worker_crash.h"
+
+#include <opfuzz/variants.h>
+#include <xxhash.h>
+
+enum { DEVICE_POLL_MICROSECONDS = 2000, THREADS_ODDS = 16 };
+
+/* Beside its patience, a job allows a call this long for each element. */
+static const double seconds_an_element = 5e-7;
+
+struct runner {
+    const exchange *link;
+    check_settings settings; /* the checker's: its time limit changes from case to case */
+    bool uses_device;
+    check_settings preloaded_settings;
+    checker *preloaded;
+    checker *checking;
+    guide *showing;
+    op_case c;
+    verdict result;
+    job_event event;
+};
+
+static bool finish(runner *self, const GError *error) {
+    if (error != NULL) {
+        event_init(&self->event, EVENT_FAILURE, self->link->run, self->link->job_number, NULL);
+        g_strlcpy(self->event.text, error->message, sizeof self->event.text);
+        exchange_send(self->link, &self->event);
+    }
+    self->link->job->in_flight = false;
+    g_clear_pointer(&self->checking, checker_destroy);
+    self->link->job->finished = true;
+    return false;
+}
+
+/* With every target in this process, the checker itself can be made now. */
+static bool preload(runner *self, GError **error) {
+    if (!has_remote_target(&self->settings)) {
+        self->checking = checker_create(&self->settings, &self->link->job->flight, error);
+        return self->checking != NULL;
+    }
+    check_settings *sources = &self->preloaded_settings;
+    *sources = self->settings;
+    sources->target_count = 0;
+    for (int i = 0; i < self->settings.target_count; i++) {
+        if (self->settings.targets[i].kind == TARGET_SOURCE) {
+            sources->targets[sources->target_count++] = self->settings.targets[i];
+        }
+    }
+    self->preloaded = checker_create(sources, NULL, error);
+    return self->preloaded != NULL;
+}
+
+static guint thread_count(void) {
+    g_autoptr(GPtrArray) threads = folder_list("/proc/self/task");
+    return threads->len;
+}
+
+runner *runner_create(const exchange *link, const coverage *live) {
+    runner *self = g_new0(runner, 1);
+    self->link = link;
+    self->settings = link->run->checking[link->job->engine];
+    self->uses_device = has_target_kind(&self->settings, TARGET_NPU);
+    g_autoptr(GError) error = NULL;
+    guint threads = thread_count();
+    self->showing = preload(self, &error) ? guide_create(link, live, &error) : NULL;
+    link->job->load_started_threads = thread_count() > threads;
+    if (self->showing == NULL) {
+        finish(self, error);
+        g_clear_pointer(&self, g_free);
+    }
+    return self;
+}
+
+bool runner_accept(runner *self, const uint8_t *bytes, size_t size) {
+    if (size > WIRE_ENGINE_LIMIT || !wire_recognize(bytes, size)) {
+        return false;
+    }
+    memcpy(self->link->job->input, bytes, size);
+    self->link->job->size = size;
+    return true;
+}
+
+/* Lets go of the device for as long as the supervisor wants it. */
+static void take_turn_on_device(runner *self) {
+    run_state *run = self->link->run;
+    for (run->device_held = true; run->device_wanted && !run->stop; run->device_held = true) {
+        g_clear_pointer(&self->checking, checker_destroy);
+        run->device_held = false;
+        g_usleep(DEVICE_POLL_MICROSECONDS);
+    }
+}
+
+/* A search cannot afford to wait out every hang, so it gives up early and leaves the verdict to a session. */
+static void set_time_limit(runner *self) {
+    const run_state *run = self->link->run;
+    const check_settings *given = &run->checking[self->link->job->engine];
+    double patience = run->patience[op_number(self->c.op)];
+    double allowed = patience + MAX(patience, 1) * seconds_an_element * (double)case_work(&self->c);
+    self->link->job->hasty = allowed < settings_call_limit(given, &self->c);
+    /* With no timeout set, Python and NPU targets add allowances of their own. */
+    self->settings.timeout = self->link->job->hasty ? allowed : given->timeout;
+}
+
+/* The input alone decides how it is checked. Waking threads costs more than all the rest of a small case, so the
+ * built-in variants that do so are drawn more rarely. */
+static void set_request(runner *self) {
+    job_state *job = self->link->job;
+    job->request = (check_request){.sampled = true, .choice = XXH3_64bits(job->input, job->size)};
+    rng random = {job->request.choice};
+    const char *variant = NULL;
+    do {
+        variant = opfuzz_variant_name((int)random_below(&random, opfuzz_variant_count()));
+    } while (variant_uses_threads(variant) && !random_one_in(&random, THREADS_ODDS));
+    g_strlcpy(job->request.variant, variant, sizeof job->request.variant);
+}
+
+static void report_finding(runner *self, const finding *found) {
+    const exchange *link = self->link;
+    if (found->kind == KIND_HANG && link->job->hasty) {
+        casualty_book_slow(link->run, link->job_number, &self->c, &self->event);
+        exchange_send(link, &self->event);
+        return;
+    }
+    /* Met here, these ended a remote target's process, which must be started anew. */
+    if (found->kind == KIND_HANG || found->kind == KIND_CRASH || found->kind == KIND_DEVICE_FAULT ||
+        found->kind == KIND_OUT_OF_MEMORY) {
+        backoff_charge(&link->job->deadly, &self->c, found->kind == KIND_HANG ? COST_HANG : COST_RESTART);
+    }
+    if (count_sighting(link->run, XXH3_64bits(found->key, strlen(found->key))) == 1) {
+        event_init(&self->event, EVENT_FINDING, link->run, link->job_number, &self->c);
+        self->event.found = *found;
+        exchange_send(link, &self->event);
+    }
+}
+
+static void report(runner *self) {
+    const exchange *link = self->link;
+    job_state *job = link->job;
+    int op = op_number(self->c.op);
+    counts_add_case(&job->totals[op], &job->modes[op], &self->c, &self->result);
+    for (int i = 0; i < self->result.finding_count; i++) {
+        report_finding(self, &self->result.findings[i]);
+    }
+    job->has_lesson = self->result.valid && !checker_target(self->checking, 0)->strict; /* which declines nothing */
+    job->lesson = self->result.outcome;
+    bool novel = guide_show(self->showing, &self->c, &self->result);
+    if (job->imported >= 0) {
+        feed_entry *entry = &link->run->corpus.entries[job->imported];
+        if (novel) {
+            entry->useful = true;
+        }
+        entry->ran = true;
+    } else if (novel) {
+        event_init(&self->event, EVENT_NOVEL, link->run, link->job_number, &self->c);
+        exchange_send(link, &self->event);
+    }
+}
+
+bool runner_check(runner *self) {
+    run_state *run = self->link->run;
+    job_state *job = self->link->job;
+    g_autoptr(GError) error = NULL;
+    if (self->uses_device) {
+        take_turn_on_device(self);
+    }
+    if (run->stop || job->runs_left <= 0) {
+        return finish(self, NULL);
+    }
+    if (self->checking == NULL) {
+        self->checking = checker_create(&self->settings, &job->flight, &error);
+    }
+    if (self->checking == NULL || !wire_decode(job->input, job->size, run->search.memory_limit, &self->c, &error)) {
+        return finish(self, error);
+    }
+    set_time_limit(self);
+    set_request(self);
+    job->case_bytes = case_memory(&self->c);
+    job->runs_left--;
+    job->in_flight = true;
+    if (!checker_check(self->checking, &self->c, &job->request, &self->result, NULL, &error)) {
+        return finish(self, error);
+    }
+    report(self);
+    job->in_flight = false;
+    return true;
+}

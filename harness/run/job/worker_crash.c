@@ -1,0 +1,104 @@
+#include "harness/run/job/worker_crash.h"
+
+#include "harness/base/random.h"
+
+#include <execinfo.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A hang uses up more of --runs than one case, or a target that always hangs would run for hours. */
+enum { STACK_DEPTH = 24, PAGE_BYTES = 4096, RUNS_FOR_A_HANG = 200, WATCHDOG_WAIT_MICROSECONDS = 100 };
+
+void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+static job_state *armed;
+
+/* Places within their pages are the same wherever the modules were loaded. */
+static void note_site(void) {
+    void *frames[STACK_DEPTH];
+    int depth = backtrace(frames, STACK_DEPTH);
+    uint64_t site = 1;
+    for (int i = 0; i < depth; i++) {
+        site = random_mix(site + (uintptr_t)frames[i] % PAGE_BYTES);
+    }
+    armed->site = site | 1;
+}
+
+static void die(void) {
+    if (armed->pid == getpid()) {
+        note_site();
+        raise(SIGKILL);
+    }
+}
+
+void casualty_arm(job_state *job) {
+    void *frame = NULL;
+    backtrace(&frame, 1); /* loads the unwinder, which a dying process might fail to do */
+    armed = job;
+    job->pid = getpid();
+    __sanitizer_set_death_callback(die);
+    atexit(die);
+}
+
+void casualty_book_slow(run_state *run, int job_number, const op_case *c, job_event *event) {
+    job_state *job = &run->jobs[job_number];
+    backoff_charge(&job->deadly, c, COST_HANG);
+    job->runs_left -= RUNS_FOR_A_HANG;
+    event_init(event, EVENT_SLOW, run, job_number, c);
+    event->sighting = count_sighting(run, random_mix((uint64_t)event->op + 1));
+}
+
+static bool book_death(run_state *run, int job_number, const op_case *c, job_event *event) {
+    job_state *job = &run->jobs[job_number];
+    op_counts *totals = &job->totals[op_number(c->op)];
+    if (job->alarm == ALARM_HANG && job->hasty) {
+        counts_add_skip(totals, "given up as too slow");
+        casualty_book_slow(run, job_number, c, event);
+        return true;
+    }
+    totals->cases++;
+    totals->failed++;
+    bool hung = job->alarm == ALARM_HANG;
+    job->runs_left -= hung ? RUNS_FOR_A_HANG : 0;
+    backoff_charge(&job->deadly, c, job->alarm == ALARM_NONE ? COST_CRASH : COST_HANG);
+    event_init(event, EVENT_DEATH, run, job_number, c);
+    event->alarm = job->alarm;
+    event->silent = job->site == 0;
+    memcpy(&event->flight, &job->flight, sizeof event->flight);
+    /* An alarm stops a process at no particular place. */
+    uint64_t place = job->alarm == ALARM_NONE ? job->site : (uint64_t)job->alarm;
+    uint64_t call = ((uint64_t)event->op * CHECK_MAX_TARGETS + (uint64_t)job->flight.target) * 2 + job->flight.valid;
+    event->sighting = count_sighting(run, random_mix(random_mix(place) + call));
+    return sighting_is_examined(event->sighting) || (event->silent && event->sighting <= SILENT_DEATHS);
+}
+
+bool casualty_book(run_state *run, int job_number, job_event *event) {
+    job_state *job = &run->jobs[job_number];
+    g_auto(op_case) c = {0};
+    bool examine = wire_decode(job->input, job->size, INT64_MAX, &c, NULL) && book_death(run, job_number, &c, event);
+    job->pid = 0;
+    job->flight.deadline = 0;
+    job->alarm = ALARM_NONE;
+    job->site = 0;
+    job->in_flight = false;
+    run->device_held = false;
+    return examine;
+}
+
+void casualty_report(const exchange *link) {
+    if (!link->job->in_flight) {
+        return;
+    }
+    while (link->job->being_watched) {
+        g_usleep(WATCHDOG_WAIT_MICROSECONDS);
+    }
+    g_autofree job_event *event = g_new(job_event, 1);
+    if (casualty_book(link->run, link->job_number, event)) {
+        /* Standard error is the log, a file in memory. */
+        off_t length = lseek(STDERR_FILENO, 0, SEEK_END);
+        (void)!pread(STDERR_FILENO, event->text, EVENT_TEXT_SIZE - 1, MAX(length - (EVENT_TEXT_SIZE - 1), 0));
+        exchange_send(link, event);
+    }
+    (void)!ftruncate(STDERR_FILENO, 0);
+}

@@ -1,0 +1,24 @@
+/* A case that ended the process that ran it. The dying process leaves only a hash of its stack; whichever process
+ * notices the death does the rest. */
+#ifndef OPFUZZ_RUN_JOB_WORKER_CRASH_H
+#define OPFUZZ_RUN_JOB_WORKER_CRASH_H
+
+#include "harness/run/job/exchange.h"
+
+/* A death without a word is put down to someone else's kill, until there have been this many. */
+enum { SILENT_DEATHS = 3 };
+
+/* Has this process note where it dies in `job`, and die quickly. It needs the sanitizers' runtime. */
+void casualty_arm(job_state *job);
+
+/* Books the case in flight as dead, and backs off from its like. Fills `event` but for its text, and returns whether it
+ * is worth examining. */
+bool casualty_book(run_state *run, int job_number, job_event *event);
+
+/* Books a case that the job gave up on, which has been counted, and fills `event`. */
+void casualty_book_slow(run_state *run, int job_number, const op_case *c, job_event *event);
+
+/* In a worker: if the last case never came back, books it and reports it. */
+void casualty_report(const exchange *link);
+
+#endif

@@ -1,0 +1,151 @@
+#include "harness/run/records/merge.h"
+
+#include "harness/base/files.h"
+#include "harness/formats/case_file/case_file.h"
+#include "harness/run/findings/store.h"
+#include "harness/run/records/night.h"
+
+static bool copy_file(const char *from, const char *to_folder, bool durable, GError **error) {
+    g_autofree char *name = g_path_get_basename(from);
+    g_autofree char *to = g_build_filename(to_folder, name, NULL);
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    GFileSetContentsFlags flags =
+        G_FILE_SET_CONTENTS_CONSISTENT | (durable ? G_FILE_SET_CONTENTS_DURABLE : G_FILE_SET_CONTENTS_ONLY_EXISTING);
+    return g_file_test(to, G_FILE_TEST_EXISTS) ||
+           (g_file_get_contents(from, &bytes, &size, error) &&
+            g_file_set_contents_full(to, bytes, (gssize)size, flags, 0666, error));
+}
+
+/* A folder may have been copied while its night was running. */
+static bool is_later_copy(const json_t *night, const json_t *other) {
+    int order = json_is_true(json_object_get(night, "finished")) - json_is_true(json_object_get(other, "finished"));
+    order = order != 0 ? order : strcmp(json_member_text(night, "ended"), json_member_text(other, "ended"));
+    return order != 0 ? order > 0 : json_dumpb(night, NULL, 0, 0) > json_dumpb(other, NULL, 0, 0);
+}
+
+static bool merge_nights(campaign_folder *into, const char *source, GError **error) {
+    g_autoptr(json_t) nights = nights_read(source, into->notes);
+    const char *name = NULL;
+    json_t *night = NULL;
+    json_object_foreach(nights, name, night) {
+        g_autofree char *path = g_build_filename(into->path, "nights", name, NULL);
+        g_autoptr(json_t) present = night_read(path, NULL);
+        if ((present == NULL || is_later_copy(night, present)) && !json_write(path, night, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool merge_corpus(campaign_folder *into, const char *source, GError **error) {
+    g_autofree char *corpus = g_build_filename(into->path, "corpus", NULL);
+    g_autoptr(GPtrArray) paths = folder_paths(source, "corpus");
+    g_auto(op_case) c = {0};
+    bool well = folder_make(corpus, error);
+    for (guint i = 0; well && i < paths->len; i++) {
+        g_autoptr(GError) cause = NULL;
+        if (case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, &cause)) {
+            well = copy_file(paths->pdata[i], corpus, false, error);
+        } else {
+            campaign_note(into, "left out as damaged: %s", cause->message);
+        }
+    }
+    return well;
+}
+
+/* Sorts the plainest case first: its size, then a hash of it and its original. NULL if it cannot be read. */
+static char *case_rank(const char *place, GError **error) {
+    g_autofree char *path = g_build_filename(place, "case.json", NULL);
+    g_auto(op_case) c = {0};
+    if (!case_file_read(path, INT64_MAX, &c, NULL, error)) {
+        return NULL;
+    }
+    g_autofree char *original = g_build_filename(place, "original.json", NULL);
+    g_autofree char *shrunk_hash = file_hash(path);
+    g_autofree char *original_hash = file_hash(original);
+    g_autofree char *both = g_strconcat(shrunk_hash, original_hash, NULL);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, both, -1);
+    return g_strdup_printf("%020" G_GINT64_FORMAT "-%s", case_input_count(&c), hash);
+}
+
+static char *superseded_place(const campaign_folder *into, const char *key, const char *rank) {
+    return g_strdup_printf("%s/superseded/%s-%.6s", into->path, key, strchr(rank, '-') + 1);
+}
+
+static bool copy_place(const campaign_folder *into, const char *from, const char *to, GError **error) {
+    g_autofree char *draft = g_build_filename(into->path, ".draft", NULL);
+    g_autoptr(GPtrArray) paths = folder_paths(from, "");
+    folder_remove(draft);
+    bool well = folder_make(draft, error);
+    for (guint i = 0; well && i < paths->len; i++) {
+        well = !g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR) || copy_file(paths->pdata[i], draft, true, error);
+    }
+    return well && folder_move(draft, to, error);
+}
+
+static char *find_place(const campaign_folder *into, const char *key, const char *rank) {
+    g_autoptr(GPtrArray) places = finding_places(into->path, key);
+    for (guint i = 0; i < places->len; i++) {
+        g_autofree char *other = case_rank(places->pdata[i], NULL);
+        if (g_strcmp0(other, rank) == 0) {
+            return g_strdup(places->pdata[i]);
+        }
+    }
+    return NULL;
+}
+
+/* Of all the cases that were current in some folder, the plainest is current here. Every other is kept too. */
+static bool merge_place(campaign_folder *into, const char *key, const char *from, bool current, GError **error) {
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *rank = case_rank(from, &cause);
+    if (rank == NULL) {
+        campaign_note(into, "left out as damaged: %s", cause->message);
+        return true;
+    }
+    g_autofree char *place = find_place(into, key, rank);
+    if (place == NULL) {
+        place = superseded_place(into, key, rank);
+        if (!copy_place(into, from, place, error)) {
+            return false;
+        }
+    }
+    g_autofree char *front = g_build_filename(into->path, "findings", key, NULL);
+    g_autofree char *front_rank = case_rank(front, NULL);
+    if (!current || (front_rank != NULL && strcmp(front_rank, rank) <= 0)) {
+        return true;
+    }
+    g_autofree char *shelved = front_rank != NULL ? superseded_place(into, key, front_rank) : NULL;
+    return (shelved == NULL || folder_move(front, shelved, error)) && folder_move(place, front, error);
+}
+
+static bool merge_findings(campaign_folder *into, const char *source, GError **error) {
+    g_autoptr(GPtrArray) keys = store_list(source);
+    bool well = true;
+    for (guint i = 0; well && i < keys->len; i++) {
+        g_autoptr(GPtrArray) places = finding_places(source, keys->pdata[i]);
+        for (guint j = 0; well && j < places->len; j++) {
+            well = merge_place(into, keys->pdata[i], places->pdata[j], j == 0, error);
+        }
+    }
+    return well;
+}
+
+static bool is_run_folder(const char *path) {
+    static const char *const signs[] = {"campaign.json", "run.json", "corpus", "findings"};
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+        g_autofree char *sign = g_build_filename(path, signs[i], NULL);
+        found = found || g_file_test(sign, G_FILE_TEST_EXISTS);
+    }
+    return found;
+}
+
+bool merge_folder(campaign_folder *into, const char *source, GError **error) {
+    if (!is_run_folder(source)) {
+        return fail(error, STATUS_BAD_INPUT, "%s is missing, or is not the folder of a run", source);
+    }
+    /* The findings come before the records that name them. */
+    return campaign_check_version(source, error) && merge_findings(into, source, error) &&
+           merge_corpus(into, source, error) && merge_nights(into, source, error);
+}

@@ -1,0 +1,20 @@
+/* Turns a worker's death into a finding. */
+#ifndef OPFUZZ_RUN_SESSION_CRASH_FINDING_H
+#define OPFUZZ_RUN_SESSION_CRASH_FINDING_H
+
+#include "harness/run/session/symbolizer.h"
+#include "harness/run/session/watchdog.h"
+
+typedef struct {
+    int wait_status;
+    watchdog_alarm alarm;
+    const char *log; /* from a worker in worker_environment, after symbolizer_annotate */
+    const flight_record *flight;
+} death;
+
+/* Fills `found`, key and all, for a death on the case `c`. A death outside a target's call is our own failure, and
+ * gives an error; `c` may then be NULL. */
+bool death_explain(const death *event, const check_settings *settings, const op_case *c, finding *found,
+                   GError **error);
+
+#endif

@@ -1,0 +1,22 @@
+#include "harness/run/session/environment.h"
+
+/* Reports are symbolised by the parent, which remembers what it looked up. Leaks are judged call by call, not at exit,
+ * so the sanitizer need not follow MPFR's many uses of thread-local storage.
+ * A kernel that asks for too much memory gets NULL, as it would without the sanitizer. */
+#define COMMON_OPTIONS                                                                                                 \
+    "abort_on_error=1:symbolize=0:color=never:handle_abort=1:handle_sigill=1:handle_sigtrap=1:"                        \
+    "allocator_may_return_null=1:leak_check_at_exit=0"
+
+GStrv worker_environment(void) {
+    static const char *const settings[][2] = {
+        {"ASAN_OPTIONS", COMMON_OPTIONS ":detect_odr_violation=0:print_legend=0:quarantine_size_mb=16:"
+                                        "malloc_context_size=8:intercept_tls_get_addr=0"},
+        {"UBSAN_OPTIONS", COMMON_OPTIONS ":print_stacktrace=1:report_error_type=1"},
+        {"OMP_WAIT_POLICY", "passive"},
+    };
+    GStrv environment = g_environ_unsetenv(g_get_environ(), "LSAN_OPTIONS");
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        environment = g_environ_setenv(environment, settings[i][0], settings[i][1], TRUE);
+    }
+    return environment;
+}

@@ -1,0 +1,80 @@
+#include "harness/run/session/sanitizer_report.h"
+
+/* The first group of the first match, or "". Free it. */
+static char *capture(const char *pattern, const char *text) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : g_strdup("");
+}
+
+static void capture_text(const char *pattern, const char *text, char *out, size_t size) {
+    g_autofree char *found = capture(pattern, text);
+    g_strlcpy(out, found, size);
+}
+
+static uintptr_t capture_number(const char *pattern, const char *text) {
+    g_autofree char *found = capture(pattern, text);
+    return g_ascii_strtoull(found, NULL, 0);
+}
+
+/* Not a frame of the sanitizer, a library, or a system header that was inlined. */
+static bool belongs_to(const target_spec *blamed, const char *file, const char *module) {
+    g_autofree char *path = g_canonicalize_filename(file, "/");
+    if (g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/")) {
+        return false;
+    }
+    return blamed->kind == TARGET_BUILTIN ? g_regex_match_simple("/kernels/[^/]+/[^/]+$", path, 0, 0)
+                                          : g_str_equal(module, blamed->path);
+}
+
+static void name_function(sanitizer_report *report, const char *symbol, const char *file) {
+    g_autoptr(GString) name = g_string_new(symbol);
+    g_string_replace(name, "(anonymous namespace)::", "", 0);
+    capture_text("([\\w:]+)(?:[<(.]|$)", name->str, report->function, sizeof report->function);
+    g_autofree char *line = g_path_get_basename(file);
+    GString *place = g_string_new("");
+    if (report->function[0] != '\0') {
+        g_string_append_printf(place, " in %s", report->function);
+    }
+    if (file[0] != '\0') {
+        g_string_append_printf(place, " at %s", line);
+    }
+    g_strlcpy(report->place, place->str, sizeof report->place);
+    g_string_free(place, TRUE);
+}
+
+static void find_place(sanitizer_report *report, const char *text, const target_spec *blamed) {
+    /* Later stacks tell where memory was allocated or a thread began. */
+    g_autofree char *stack = capture("((?:^ +#\\d+ .*\\n)+)", text);
+    g_autoptr(GRegex) pattern =
+        g_regex_new("#\\d+ in (.+?)(?: at (.+:\\d+))? \\((/.*)\\)$", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) frame = NULL;
+    for (g_regex_match(pattern, stack, 0, &frame); g_match_info_matches(frame); g_match_info_next(frame, NULL)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(frame);
+        if (belongs_to(blamed, parts[2], parts[3])) {
+            name_function(report, parts[1], parts[2]);
+            return;
+        }
+    }
+}
+
+void sanitizer_report_read(sanitizer_report *report, const char *log, const target_spec *blamed) {
+    *report = (sanitizer_report){0};
+    /* What the target itself printed comes first. */
+    g_autofree char *text = capture("(?s)((?:==\\d+==ERROR: |:\\d+: runtime error: ).*)", log);
+    g_autofree char *type = capture("^SUMMARY: \\w+Sanitizer: ([\\w-]+)", text);
+    g_snprintf(report->type, sizeof report->type, "%s%s", g_ascii_isupper(type[0]) ? "SIG" : "", type);
+    report->undefined = text[0] == ':';
+    capture_text(report->undefined ? ":\\d+: runtime error: (.*)" : "(Assertion `.*' failed|(?<=what\\(\\):  ).*)", log,
+                 report->words, sizeof report->words);
+    capture_text("terminate called after throwing an instance of '(.*)'", log, report->exception,
+                 sizeof report->exception);
+    g_autofree char *access = capture("(?:^|caused by a )(READ|WRITE) (?:of size|memory access)", text);
+    /* A general protection fault tells neither the address nor the direction, and the sanitizer prints a guess. */
+    if (access[0] != '\0' && strstr(text, "dereference of a high value address") == NULL) {
+        report->access = access[0] == 'R' ? ACCESS_READ : ACCESS_WRITE;
+    }
+    report->address = capture_number("ERROR: .* address (0x[0-9a-f]+)", text);
+    report->size = capture_number("^(?:READ|WRITE) of size (\\d+)", text);
+    find_place(report, text, blamed);
+}

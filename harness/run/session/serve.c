@@ -1,0 +1,86 @@
+#include "harness/run/session/serve.h"
+
+#include "harness/base/process/channel.h"
+#include "harness/run/session/protocol.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+
+typedef struct {
+    check_settings settings;
+    shared_block flight;
+    shared_block elements;
+    checker *checking;
+    worker_request asked;
+    worker_reply reply;
+} server;
+
+/* If the machine runs out of memory, the worker is the one to lose. */
+static void volunteer_for_oom_killer(void) {
+    g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0, NULL);
+}
+
+static bool start(server *self, GError **error) {
+    if (!shared_block_attach(&self->flight, WORKER_FLIGHT, error) ||
+        !shared_block_attach(&self->elements, WORKER_ELEMENTS, error)) {
+        return false;
+    }
+    self->checking = checker_create(&self->settings, self->flight.bytes, error);
+    if (self->checking != NULL) {
+        summarize_targets(self->checking, self->settings.target_count, self->reply.targets);
+    }
+    return self->checking != NULL;
+}
+
+static bool check(server *self, GError **error) {
+    worker_request *asked = &self->asked;
+    op_case *c = &asked->outline;
+    if (!shared_block_reserve(&self->elements, asked->elements.end, error)) {
+        return false;
+    }
+    c->op = op_table[asked->op_index];
+    for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
+        c->operands[slot].elements = parcel_view(&asked->elements, slot, &self->elements);
+    }
+    self->settings.timeout = asked->timeout;
+    g_auto(op_case) record = {0};
+    if (!checker_check(self->checking, c, &asked->request, &self->reply.result, asked->record ? &record : NULL,
+                       error)) {
+        return false;
+    }
+    return !asked->record || parcel_pack(&self->reply.recordings, &record, c->op->input_count, c->op->operand_count,
+                                         &self->elements, 0, error);
+}
+
+static bool answer(server *self, bool (*step)(server *, GError **)) {
+    worker_reply *reply = &self->reply;
+    g_autoptr(GError) error = NULL;
+    verdict_clear(&reply->result);
+    reply->status = step(self, &error) ? STATUS_CLEAN : error_status(error);
+    g_strlcpy(reply->error, error != NULL ? error->message : "", sizeof reply->error);
+    size_t size = offsetof(worker_reply, result.findings) + (size_t)reply->result.finding_count * sizeof(finding);
+    return channel_send(WORKER_CHANNEL, reply, size);
+}
+
+static bool receive(void *message, size_t size) {
+    size_t got = 0;
+    return channel_receive(WORKER_CHANNEL, message, size, &got, CHANNEL_FOREVER) == CHANNEL_OK && got == size;
+}
+
+int session_serve(void) {
+    g_autofree server *self = g_new0(server, 1);
+    if (fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC) != 0 || !receive(&self->settings, sizeof self->settings)) {
+        return STATUS_CANNOT_RUN;
+    }
+    (void)setvbuf(stdout, NULL, _IONBF, 0); /* a target's last words must reach the log */
+    volunteer_for_oom_killer();
+    if (!answer(self, start) || self->checking == NULL) {
+        return STATUS_CANNOT_RUN;
+    }
+    while (receive(&self->asked, sizeof self->asked) && answer(self, check)) {
+    }
+    checker_destroy(self->checking);
+    shared_block_release(&self->elements);
+    shared_block_release(&self->flight);
+    return STATUS_CLEAN;
+}

@@ -1,0 +1,253 @@
+#include "harness/run/session/worker.h"
+
+#include "harness/base/installation.h"
+#include "harness/base/process/channel.h"
+#include "harness/case/limits.h"
+#include "harness/run/session/crash_finding.h"
+#include "harness/run/session/environment.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const double start_seconds = 300; /* importing PyTorch from a network disk can take minutes */
+static const double end_seconds = 10;
+enum { KEPT_ELEMENT_BYTES = 1 << 20, SCRATCH_BYTES_AN_ELEMENT = 8 };
+
+struct remote {
+    const check_settings *settings;
+    symbolizer *symbols;
+    atomic_bool interrupted;
+    process *worker; /* NULL when there is none; the fields below belong to it */
+    int channel;
+    shared_block flight;
+    shared_block elements;
+    int64_t answered;
+    watchdog dog;
+    watchdog_alarm alarm;
+    worker_reply reply;
+};
+
+remote *remote_create(const check_settings *settings) {
+    remote *self = g_new0(remote, 1);
+    self->settings = settings;
+    self->symbols = symbolizer_create();
+    self->channel = -1;
+    return self;
+}
+
+static void close_channel(remote *self) {
+    close(self->channel);
+    self->channel = -1;
+}
+
+void remote_stop(remote *self) {
+    close_channel(self);
+    if (self->worker != NULL) {
+        process_wait(self->worker, end_seconds);
+    }
+    g_clear_pointer(&self->worker, process_destroy);
+    shared_block_release(&self->flight);
+    shared_block_release(&self->elements);
+    self->answered = 0;
+}
+
+void remote_destroy(remote *self) {
+    remote_stop(self);
+    symbolizer_destroy(self->symbols);
+    g_free(self);
+}
+
+void remote_interrupt(remote *self, bool on) {
+    self->interrupted = on;
+}
+
+static bool may_go_on(const remote *self, GError **error) {
+    return !self->interrupted || fail(error, STATUS_CANNOT_RUN, "the check was interrupted");
+}
+
+static bool spawn(remote *self, GError **error) {
+    int ends[2];
+    if (!shared_block_open(&self->flight, sizeof(flight_record), error) ||
+        !shared_block_open(&self->elements, KEPT_ELEMENT_BYTES, error) || !channel_open(ends, error)) {
+        return false;
+    }
+    g_autofree char *program = installation_path("libexec/opfuzz-worker");
+    g_auto(GStrv) environment = worker_environment();
+    process_plan plan = {.argv = (const char *const[]){program, "serve", NULL},
+                         .environment = (const char *const *)environment,
+                         .descriptor_count = 3,
+                         .descriptors = {ends[1], self->flight.descriptor, self->elements.descriptor}};
+    self->worker = process_create(&plan, error);
+    self->channel = ends[0];
+    close(ends[1]);
+    return self->worker != NULL;
+}
+
+/* Sends a message and waits for the reply, or else leaves the worker dead. Returns false if we gave up on it. */
+static bool converse(remote *self, const void *message, size_t size, int64_t memory_bound, double seconds, bool *died,
+                     GError **error) {
+    pid_t id = process_id(self->worker);
+    gint64 start = g_get_monotonic_time();
+    self->alarm = ALARM_NONE;
+    *died = false;
+    channel_result heard = channel_send(self->channel, message, size) ? CHANNEL_TIMEOUT : CHANNEL_CLOSED;
+    while (heard == CHANNEL_TIMEOUT && self->alarm == ALARM_NONE) {
+        /* A worker that has ended may have replied first, and a process that it forked may hold the channel open. */
+        bool ended = process_wait(self->worker, 0);
+        bool late = (double)(g_get_monotonic_time() - start) > seconds * G_USEC_PER_SEC;
+        if (late || self->interrupted) {
+            process_kill(self->worker);
+            return fail(error, STATUS_CANNOT_RUN,
+                        late ? "the targets took too long to load" : "the check was interrupted");
+        }
+        heard = channel_receive(self->channel, &self->reply, sizeof self->reply, NULL, ended ? 0 : STOPWATCH_TICK);
+        if (heard == CHANNEL_OK) {
+            return true;
+        }
+        if (ended) {
+            break;
+        }
+        process_trim_log(self->worker);
+        self->alarm = watchdog_check(&self->dog, id, self->flight.bytes, memory_bound);
+    }
+    process_wait(self->worker, self->alarm == ALARM_MEMORY ? 1 : end_seconds);
+    process_kill(self->worker);
+    *died = true;
+    return true;
+}
+
+static bool heed_reply(const worker_reply *reply, GError **error) {
+    return reply->status == STATUS_CLEAN || fail(error, reply->status, "%s", reply->error);
+}
+
+static char *last_words(remote *self, GError **error) {
+    g_autofree char *log = process_read_log(self->worker);
+    return symbolizer_annotate(self->symbols, log, error);
+}
+
+static bool greet(remote *self, GError **error) {
+    bool died = false;
+    if (!converse(self, self->settings, sizeof *self->settings, INT64_MAX, start_seconds, &died, error)) {
+        return false;
+    }
+    if (!died) {
+        process_clear_log(self->worker);
+        return heed_reply(&self->reply, error);
+    }
+    g_autofree char *how = process_describe_status(process_status(self->worker));
+    g_autofree char *log = last_words(self, error);
+    return log != NULL && fail(error, STATUS_CANNOT_RUN, "the worker %s while it loaded the targets%s%s", how,
+                               log[0] != '\0' ? ":\n" : "", g_strchomp(log));
+}
+
+bool remote_start(remote *self, target_summary *summaries, GError **error) {
+    if (!spawn(self, error) || !greet(self, error)) {
+        remote_stop(self);
+        return false;
+    }
+    if (summaries != NULL) {
+        memcpy(summaries, self->reply.targets, sizeof self->reply.targets);
+    }
+    return true;
+}
+
+static bool reads_recordings(const check_settings *settings) {
+    for (int i = 0; i < settings->target_count; i++) {
+        if (settings->targets[i].kind == TARGET_RECORDED) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool ask(remote *self, const op_case *c, const check_request *request, bool record, bool *died, GError **error) {
+    worker_request asked = {.op_index = op_number(c->op),
+                            .outline = *c,
+                            .request = *request,
+                            .timeout = self->settings->timeout,
+                            .record = record};
+    int slots = reads_recordings(self->settings) ? c->op->operand_count : c->op->input_count;
+    if (!may_go_on(self, error) || (self->worker == NULL && !remote_start(self, NULL, error)) ||
+        !parcel_pack(&asked.elements, c, 0, slots, &self->elements, 0, error)) {
+        return false;
+    }
+    int64_t needed = case_memory(c) + SCRATCH_BYTES_AN_ELEMENT * MIN(case_work(c), CASE_MAX_ELEMENTS);
+    if (!converse(self, &asked, sizeof asked, watchdog_memory_bound(needed), INFINITY, died, error)) {
+        remote_stop(self);
+        return false;
+    }
+    return true;
+}
+
+/* Whether the death may not be this case's doing: earlier cases used up the memory, someone else killed the worker,
+ * or an alarm came just as the call returned. */
+static bool deserves_second_try(const remote *self) {
+    const flight_record *flight = self->flight.bytes;
+    int status = process_status(self->worker);
+    if (self->alarm != ALARM_NONE) {
+        return flight->deadline == 0 || flight->calls != self->dog.call ||
+               (self->alarm == ALARM_MEMORY && self->answered > 0);
+    }
+    return WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT;
+}
+
+static bool take_death(remote *self, const op_case *c, verdict *result, GString *log, GError **error) {
+    g_autofree char *words = last_words(self, error);
+    death event = {process_status(self->worker), self->alarm, words, self->flight.bytes};
+    finding found;
+    bool blamed = words != NULL && death_explain(&event, self->settings, c, &found, error);
+    if (blamed) {
+        g_string_append(log, words);
+        verdict_clear(result);
+        result->valid = event.flight->valid;
+        result->fatal_targets = UINT32_C(1) << found.target;
+        verdict_add(result, &found);
+    }
+    remote_stop(self);
+    return blamed;
+}
+
+static bool take_recordings(remote *self, const op_case *c, op_case *record, GError **error) {
+    if (!shared_block_reserve(&self->elements, self->reply.recordings.end, error)) {
+        return false;
+    }
+    op_case view = *c;
+    for (int slot = c->op->input_count; slot < c->op->operand_count; slot++) {
+        view.operands[slot].elements = parcel_view(&self->reply.recordings, slot, &self->elements);
+    }
+    case_copy(record, &view);
+    return true;
+}
+
+static bool take_reply(remote *self, const op_case *c, verdict *result, op_case *record, GString *log, GError **error) {
+    g_autofree char *printed = process_read_log(self->worker);
+    g_string_append(log, printed);
+    process_clear_log(self->worker);
+    bool taken = heed_reply(&self->reply, error) && (record == NULL || take_recordings(self, c, record, error));
+    *result = self->reply.result;
+    self->answered++;
+    shared_block_discard(&self->elements, KEPT_ELEMENT_BYTES);
+    /* What leaks little by little must not add up to a finding of another kind. */
+    if (!taken || watchdog_memory_held(process_id(self->worker)) > watchdog_memory_bound(0) / 2) {
+        remote_stop(self);
+    }
+    return taken;
+}
+
+bool remote_check(remote *self, const op_case *c, const check_request *request, verdict *result, op_case *record,
+                  GString *log, bool *died, GError **error) {
+    if (!ask(self, c, request, record != NULL, died, error)) {
+        return false;
+    }
+    /* What the target does on a case of our own making must not hide what it did on this one. */
+    check_request again = *request;
+    again.no_experiments = *died && ((const flight_record *)self->flight.bytes)->experimenting;
+    if (*died && (again.no_experiments || deserves_second_try(self))) {
+        remote_stop(self);
+        if (!ask(self, c, &again, record != NULL, died, error)) {
+            return false;
+        }
+    }
+    return *died ? take_death(self, c, result, log, error) : take_reply(self, c, result, record, log, error);
+}

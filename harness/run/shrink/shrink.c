@@ -1,0 +1,164 @@
+#include "harness/run/shrink/shrink.h"
+
+#include "harness/case/limits.h"
+#include "harness/case/wire.h"
+#include "harness/run/shrink/shrinker.h"
+
+#include <xxhash.h>
+
+/* Later rounds seldom gain anything. */
+enum { MOST_ROUNDS = 5 };
+
+static const double first_patience = 0.1;
+static const double patience_an_element = 2e-7;
+
+bool shrinker_stopped(const shrinker *self) {
+    return self->error != NULL || g_get_monotonic_time() > self->deadline;
+}
+
+op_case *shrinker_draft(shrinker *self) {
+    case_copy(&self->candidate, self->best);
+    return &self->candidate;
+}
+
+static bool is_new(shrinker *self, const op_case *c) {
+    size_t size = wire_encode(c, NULL, 0);
+    g_autofree uint8_t *bytes = g_malloc(size);
+    uint64_t hash = XXH3_64bits(bytes, wire_encode(c, bytes, size));
+    return g_hash_table_add(self->tried, g_memdup2(&hash, sizeof hash));
+}
+
+/* A target that is sent no invalid calls must not get one from here. */
+static bool is_same_kind_of_call(shrinker *self, const op_case *c) {
+    return case_check_size(c, session_settings(self->checking)->memory_limit, NULL) && case_check_overlap(c, NULL) &&
+           g_str_equal(appraiser_broken_rule(self->appraising, c), self->broken_rule);
+}
+
+static const finding *check(shrinker *self, const op_case *c) {
+    double own_timeout = session_settings(self->checking)->timeout;
+    if (self->patience > 0) {
+        double limit = settings_call_limit(session_settings(self->checking), c);
+        session_set_timeout(self->checking, MIN(limit, self->patience + patience_an_element * (double)case_work(c)));
+    }
+    bool checked = session_check(self->checking, c, &self->request, &self->result, NULL, &self->error);
+    if (self->patience > 0) {
+        session_set_timeout(self->checking, own_timeout);
+    }
+    if (checked && self->takes_any_key && self->result.finding_count > 0) {
+        return &self->result.findings[0];
+    }
+    return checked ? verdict_find(&self->result, self->found.key) : NULL;
+}
+
+static void take_candidate(shrinker *self) {
+    op_case replaced = *self->best;
+    *self->best = self->candidate;
+    self->candidate = replaced;
+    self->gains++;
+}
+
+bool shrinker_offer(shrinker *self) {
+    op_case *candidate = &self->candidate;
+    if (shrinker_stopped(self)) {
+        return false;
+    }
+    if (!is_same_kind_of_call(self, candidate)) {
+        if (case_has_recordings(candidate)) {
+            return false;
+        }
+        case_infer_outputs(candidate);
+        if (!is_same_kind_of_call(self, candidate)) {
+            return false;
+        }
+    }
+    const finding *again = is_new(self, candidate) ? check(self, candidate) : NULL;
+    if (again != NULL) {
+        self->found = *again;
+        take_candidate(self);
+    }
+    return again != NULL;
+}
+
+static void run_passes(shrinker *self) {
+    g_hash_table_remove_all(self->tried);
+    is_new(self, self->best);
+    shrink_to_cell(self);
+    int64_t gains = -1;
+    for (int round = 0; round < MOST_ROUNDS && gains != self->gains; round++) {
+        gains = self->gains;
+        shrink_layouts(self);
+        shrink_recipes(self);
+        shrink_attributes(self);
+        shrink_shapes(self);
+        shrink_values(self);
+    }
+}
+
+/* A short limit makes the search quick, but only the real one tells a hang from a slow call. */
+static void shrink_hang(shrinker *self) {
+    g_auto(op_case) original = {0};
+    case_copy(&original, self->best);
+    finding found = self->found;
+    double patience = first_patience;
+    while (!shrinker_stopped(self)) {
+        self->patience = patience;
+        self->gains = 0;
+        run_passes(self);
+        self->patience = 0;
+        if (self->gains == 0 || (self->error == NULL && check(self, self->best) != NULL)) {
+            return;
+        }
+        case_copy(self->best, &original);
+        self->found = found;
+        patience *= 8;
+    }
+}
+
+static void shrink_recording(shrinker *self) {
+    finding found = self->found;
+    bool cut = false;
+    for (int i = 0; i < found.sample_count && !cut; i++) {
+        case_isolate(&self->candidate, self->best, found.slot, found.samples[i].index);
+        cut = shrinker_offer(self);
+    }
+    /* Alone, an element may fit a known mistake that the rest of the recording ruled out. */
+    if (!cut && found.kind == KIND_WRONG_VALUE) {
+        g_hash_table_remove_all(self->tried);
+        case_isolate(&self->candidate, self->best, found.slot, found.index);
+        self->takes_any_key = true;
+        cut = shrinker_offer(self);
+        self->takes_any_key = false;
+    }
+    for (int axis = case_frame(self->best).rank - 1; cut && axis >= 0; axis--) {
+        if (case_frame(self->best).rank > 1 && case_drop_axis(shrinker_draft(self), axis)) {
+            shrinker_offer(self);
+        }
+    }
+}
+
+bool shrink_case(session *checking, op_case *c, const finding *found, double seconds, GError **error) {
+    g_autoptr(appraiser) appraising = appraiser_create();
+    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    shrinker self = {
+        .best = c,
+        .found = *found,
+        .checking = checking,
+        .request = {.skip_targets = ~(UINT32_C(1) << found->target)},
+        .appraising = appraising,
+        .broken_rule = appraiser_broken_rule(appraising, c),
+        .tried = tried,
+        .deadline = g_get_monotonic_time() + (int64_t)(MIN(seconds, 1e9) * G_USEC_PER_SEC),
+    };
+    g_strlcpy(self.request.variant, found->variant, sizeof self.request.variant);
+    if (session_settings(checking)->targets[found->target].kind == TARGET_RECORDED) {
+        shrink_recording(&self);
+    } else {
+        case_drop_recordings(c);
+        (found->kind == KIND_HANG ? shrink_hang : run_passes)(&self);
+    }
+    case_release(&self.candidate);
+    if (self.error != NULL) {
+        g_propagate_error(error, self.error);
+    }
+    return self.error == NULL;
+}

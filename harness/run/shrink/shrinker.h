@@ -1,0 +1,44 @@
+/* A shrink in progress, as its passes see it. A pass makes `candidate` out of `best`, and offers it. */
+#ifndef OPFUZZ_RUN_SHRINK_SHRINKER_H
+#define OPFUZZ_RUN_SHRINK_SHRINKER_H
+
+#include "harness/judge/cut.h"
+#include "harness/judge/oracle_query.h"
+#include "harness/run/session/session.h"
+
+typedef struct {
+    op_case *best;
+    op_case candidate;
+    finding found; /* as `best` gives it */
+    int64_t gains; /* candidates that were taken */
+
+    session *checking;
+    check_request request;
+    appraiser *appraising;
+    const char *broken_rule; /* every candidate must break the same one, or none */
+    GHashTable *tried;       /* hashes of candidates */
+    verdict result;
+    int64_t deadline;
+    double patience; /* for a hang, the seconds that a small call is given; otherwise 0 */
+    bool takes_any_key;
+    GError *error;
+} shrinker;
+
+/* Starts a candidate as a copy of the best case. */
+op_case *shrinker_draft(shrinker *self);
+
+/* Takes the candidate as the best case if it gives the same key. If it no longer fits its outputs, it gets new ones. */
+bool shrinker_offer(shrinker *self);
+
+/* Whether time has run out, or the session has failed. Every offer is then refused. */
+bool shrinker_stopped(const shrinker *self);
+
+/* The passes. */
+void shrink_to_cell(shrinker *self);
+void shrink_shapes(shrinker *self);
+void shrink_layouts(shrinker *self);
+void shrink_attributes(shrinker *self);
+void shrink_recipes(shrinker *self);
+void shrink_values(shrinker *self);
+
+#endif

@@ -1,0 +1,20 @@
+/* What a target declines, learnt from its skips, so that a narrow kernel gets cases that it takes without any flag. */
+#ifndef OPFUZZ_SEARCH_UNSUPPORTED_FILTER_H
+#define OPFUZZ_SEARCH_UNSUPPORTED_FILTER_H
+
+#include "harness/search/search.h"
+
+enum { APPETITE_TRAITS = 1 << 12 };
+
+/* All zero knows nothing. A trait is one fact about a call: a dtype, a stride, a broadcast, a rank, a mode. */
+typedef struct {
+    uint8_t declined[OP_COUNT][APPETITE_TRAITS]; /* calls with the trait; UINT8_MAX once one was taken */
+} appetite;
+
+/* Notes what became of a valid call. */
+void appetite_learn(appetite *self, const op_case *c, bool declined);
+
+/* Whether the call has a trait that was often declined and never taken. */
+bool appetite_doubts(const appetite *self, const op_case *c);
+
+#endif

@@ -1,2 +1,0 @@
-opfuzz_add_unit_tests(opfuzz_harness)
-target_sources(files_damage_test PRIVATE readers.c)

@@ -1,0 +1,2 @@
+opfuzz_add_unit_tests(opfuzz_harness)
+target_sources(formats_damage_test PRIVATE readers.c)

@@ -1,1 +1,0 @@
-opfuzz_add_unit_tests(opfuzz_harness opfuzz_kernels)
