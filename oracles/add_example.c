@@ -86,7 +86,7 @@ static int integer_rule(uint32_t x1, uint32_t x2) {
     return ((x1 ^ (x1 + x2)) & (x2 ^ (x1 + x2))) >> 31 ? WRAP : INTEGER;
 }
 
-static void judge_integers(hearing *session, const op_call *call) {
+static void judge_integers(judge_context *session, const op_call *call) {
     integer_call self;
     open_integers(&self, call);
     for (int64_t start = 0; start < self.total && !session->stopped; start += PIECE) {
@@ -103,7 +103,8 @@ static void judge_integers(hearing *session, const op_call *call) {
         for (int i = 0; differences != 0 && i < count; i++) {
             uint32_t sum = self.x1[i] + self.x2[i];
             if (self.y[i] != sum) {
-                hearing_report(session, (mismatch){0, start + i, integer_rule(self.x1[i], self.x2[i]), self.y[i], sum});
+                judge_context_report(session,
+                                     (mismatch){0, start + i, integer_rule(self.x1[i], self.x2[i]), self.y[i], sum});
             }
         }
     }
@@ -149,7 +150,7 @@ static void compute(oracle_workspace *workspace, const op_call *call) {
 
 static void judge(oracle_workspace *workspace, const op_call *call, const judging_rules *rules,
                   mismatch_handler on_mismatch, void *context, judging_tally *tally) {
-    hearing session = hearing_open(workspace, rules, on_mismatch, context, tally);
+    judge_context session = judge_context_open(workspace, rules, on_mismatch, context, tally);
     if (is_integer(call)) {
         judge_integers(&session, call);
     } else {
@@ -157,20 +158,20 @@ static void judge(oracle_workspace *workspace, const op_call *call, const judgin
     }
 }
 
-static void account(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
-                    int64_t index, element_account *result) {
+static void explain(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
+                    int64_t index, element_explanation *result) {
     if (!is_integer(call)) {
-        pointwise_account(&float_addition, workspace, call, rules, index, result);
+        pointwise_explain(&float_addition, workspace, call, rules, index, result);
         return;
     }
     uint32_t x1 = (uint32_t)oracle_element(call->inputs[0], index);
     uint32_t x2 = (uint32_t)oracle_element(call->inputs[1], index);
     int rule = integer_rule(x1, x2);
-    accounting_of_bits(result, rule, OPFUZZ_INT32, oracle_element(call->outputs[output], index), x1 + x2);
-    accounting_add_reason(result, "%s", reasons[rule]);
+    explanation_of_bits(result, rule, OPFUZZ_INT32, oracle_element(call->outputs[output], index), x1 + x2);
+    explanation_add_reason(result, "%s", reasons[rule]);
     result->source_total = 2;
-    accounting_add_source(result, call, 0, index);
-    accounting_add_source(result, call, 1, index);
+    explanation_add_source(result, call, 0, index);
+    explanation_add_source(result, call, 1, index);
 }
 
 static void estimate(oracle_workspace *workspace, const op_call *call, int output, element_estimate *estimates) {
@@ -190,4 +191,4 @@ static void estimate(oracle_workspace *workspace, const op_call *call, int outpu
     }
 }
 
-const oracle add_example_oracle = {rule_names, RULE_COUNT, validate, specified, compute, judge, account, estimate};
+const oracle add_example_oracle = {rule_names, RULE_COUNT, validate, specified, compute, judge, explain, estimate};

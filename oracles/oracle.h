@@ -41,7 +41,7 @@ typedef struct {
     double worst_ulps; /* the largest finite error of a rounded result, in ulp of its dtype */
 } judging_tally;
 
-enum { ACCOUNT_MAX_SOURCES = 16, ACCOUNT_MAX_RANGES = 48, ACCOUNT_BLOCK = 32, ACCOUNT_TEXT = 320 };
+enum { EXPLANATION_MAX_SOURCES = 16, EXPLANATION_MAX_RANGES = 48, EXPLANATION_BLOCK = 32, EXPLANATION_TEXT = 320 };
 
 typedef struct {
     int input;
@@ -74,17 +74,17 @@ typedef struct {
     uint64_t wanted;
     uint64_t lowest; /* bits of the ends of the admitted band */
     uint64_t highest;
-    double ulps;               /* got less the exact value, in ulp of the dtype; NaN where that means nothing */
-    char exact[64];            /* the exact value in decimal */
-    char extras[ACCOUNT_TEXT]; /* what is admitted beside the band, in words, or "" */
-    char reason[ACCOUNT_TEXT]; /* the rule in words: why the set is what it is */
-    int64_t source_total;      /* input elements that feed it; `sources` holds those that matter most */
+    double ulps;                   /* got less the exact value, in ulp of the dtype; NaN where that means nothing */
+    char exact[64];                /* the exact value in decimal */
+    char extras[EXPLANATION_TEXT]; /* what is admitted beside the band, in words, or "" */
+    char reason[EXPLANATION_TEXT]; /* the rule in words: why the set is what it is */
+    int64_t source_total;          /* input elements that feed it; `sources` holds those that matter most */
     /* The whole admitted set. For a quantised code or a Cummin value: what it alone may be, under the target's scale or
      * index. Only flushing can give more ranges than fit; the last then covers the rest, and what lies between. */
     int range_count;
-    pattern_range ranges[ACCOUNT_MAX_RANGES];
+    pattern_range ranges[EXPLANATION_MAX_RANGES];
     int source_count;
-    element_source sources[ACCOUNT_MAX_SOURCES];
+    element_source sources[EXPLANATION_MAX_SOURCES];
     struct {
         int count; /* 0 for an operator without blocks */
         int64_t scale_index;
@@ -92,9 +92,9 @@ typedef struct {
         uint64_t lowest_scale;
         uint64_t highest_scale;
         double maximum;
-        block_member members[ACCOUNT_BLOCK];
+        block_member members[EXPLANATION_BLOCK];
     } block;
-} element_account;
+} element_explanation;
 
 /* For statistics and plots, never for a verdict. */
 typedef struct {
@@ -126,9 +126,9 @@ typedef struct {
     void (*judge)(oracle_workspace *workspace, const op_call *call, const judging_rules *rules,
                   mismatch_handler on_mismatch, void *context, judging_tally *tally);
 
-    /* Accounts for one specified element, by MPFR. */
-    void (*account)(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
-                    int64_t index, element_account *account);
+    /* Explains one specified element, by MPFR. */
+    void (*explain)(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
+                    int64_t index, element_explanation *explanation);
 
     /* Fills one estimate for each of an output's specified elements, in time linear in the call's size. */
     void (*estimate)(oracle_workspace *workspace, const op_call *call, int output, element_estimate *estimates);

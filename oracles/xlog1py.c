@@ -144,14 +144,14 @@ static void compute(oracle_workspace *workspace, const op_call *call) {
 
 static void judge(oracle_workspace *workspace, const op_call *call, const judging_rules *rules,
                   mismatch_handler on_mismatch, void *context, judging_tally *tally) {
-    hearing session = hearing_open(workspace, rules, on_mismatch, context, tally);
+    judge_context session = judge_context_open(workspace, rules, on_mismatch, context, tally);
     pointwise_judge(&xlog1py, &session, call);
 }
 
-static void account(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
-                    int64_t index, element_account *result) {
+static void explain(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
+                    int64_t index, element_explanation *result) {
     (void)output;
-    pointwise_account(&xlog1py, workspace, call, rules, index, result);
+    pointwise_explain(&xlog1py, workspace, call, rules, index, result);
 }
 
 static void estimate(oracle_workspace *workspace, const op_call *call, int output, element_estimate *estimates) {
@@ -159,4 +159,4 @@ static void estimate(oracle_workspace *workspace, const op_call *call, int outpu
     pointwise_estimate(&xlog1py, workspace, call, estimates);
 }
 
-const oracle xlog1py_oracle = {rule_names, RULE_COUNT, validate, specified, compute, judge, account, estimate};
+const oracle xlog1py_oracle = {rule_names, RULE_COUNT, validate, specified, compute, judge, explain, estimate};

@@ -16,7 +16,7 @@ typedef struct {
     const opfuzz_tensor *tensor;
     int64_t index;
     int range_count;
-    pattern_range ranges[ACCOUNT_MAX_RANGES];
+    pattern_range ranges[EXPLANATION_MAX_RANGES];
 } element_edges;
 
 /* Puts a result on an edge, one step inside it, or one step outside. */
@@ -35,11 +35,11 @@ static int64_t find_edges(const specimen *self, oracle_workspace *workspace, con
     for (int output = CALL_MAX_OUTPUTS - 1; output >= 0; output--) {
         const opfuzz_tensor *tensor = self->call.outputs[output];
         for (int64_t index = 0; tensor != NULL && index < self->oracle->specified(&self->call, output); index++) {
-            element_account account;
-            self->oracle->account(workspace, &self->call, rules, output, index, &account);
+            element_explanation explanation;
+            self->oracle->explain(workspace, &self->call, rules, output, index, &explanation);
             element_edges *element = &elements[count++];
-            *element = (element_edges){.tensor = tensor, .index = index, .range_count = account.range_count};
-            memcpy(element->ranges, account.ranges, sizeof account.ranges);
+            *element = (element_edges){.tensor = tensor, .index = index, .range_count = explanation.range_count};
+            memcpy(element->ranges, explanation.ranges, sizeof explanation.ranges);
             move_to_edge(element, false);
         }
     }

@@ -88,7 +88,7 @@ bool has_target_kind(const check_settings *settings, target_kind kind) {
     return found;
 }
 
-bool has_remote_target(const check_settings *settings) {
+bool has_external_target(const check_settings *settings) {
     return has_target_kind(settings, TARGET_PYTHON) || has_target_kind(settings, TARGET_TORCH) ||
            has_target_kind(settings, TARGET_NPU);
 }

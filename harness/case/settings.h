@@ -44,7 +44,7 @@ bool settings_add_target(check_settings *settings, const char *name, GError **er
 bool has_target_kind(const check_settings *settings, target_kind kind);
 
 /* Whether some target runs in a process of its own: Python or an NPU. */
-bool has_remote_target(const check_settings *settings);
+bool has_external_target(const check_settings *settings);
 
 /* What follows the "@" of a key: the file's base name made safe, and a number if an earlier target has it too. Free it.
  */

@@ -186,7 +186,7 @@ static void append_skips(GString *text, const fuzz_summary *summary) {
 }
 
 static void append_giants(GString *text, const GArray *giants) {
-    static const char *const fates[] = {
+    static const char *const statuses[] = {
         [GIANT_PASSED] = "passed, checked whole",          [GIANT_FAILED] = "FAILED",
         [GIANT_SKIPPED] = "skipped by the target",         [GIANT_NO_MEMORY] = "left out: it needs more --memory",
         [GIANT_NO_TIME] = "left out: the run ended first",
@@ -195,7 +195,7 @@ static void append_giants(GString *text, const GArray *giants) {
         const giant_outcome *giant = &g_array_index(giants, giant_outcome, i);
         g_autofree char *size = g_format_size_full((guint64)giant->bytes, G_FORMAT_SIZE_IEC_UNITS);
         g_string_append_printf(text, "giant %s, %s (%s): %s\n", giant->op->name, giant->purpose, size,
-                               fates[giant->fate]);
+                               statuses[giant->status]);
     }
 }
 

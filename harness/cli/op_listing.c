@@ -74,7 +74,7 @@ static json_t *describe_routes(const op_descriptor *op) {
     return routes;
 }
 
-json_t *catalogue_describe(const op_descriptor *op) {
+json_t *op_listing_describe(const op_descriptor *op) {
     json_t *dtypes = json_array();
     for (const dtype_info *info = dtype_table; info < dtype_table + DTYPE_COUNT; info++) {
         if ((op->dtypes & DTYPE_BIT(info->dtype)) != 0) {

@@ -6,6 +6,6 @@
 #include "harness/case/descriptor.h"
 
 /* As docs/npu.md describes it. */
-json_t *catalogue_describe(const op_descriptor *op);
+json_t *op_listing_describe(const op_descriptor *op);
 
 #endif

@@ -50,7 +50,7 @@ static bool check_options_are_used(const check_settings *settings, GError **erro
     if (settings->cflags[0] != '\0' && !has_target_kind(settings, TARGET_SOURCE)) {
         return fail(error, STATUS_BAD_INPUT, "--cflags: no --target is a .c or .cpp file, so nothing is compiled");
     }
-    return settings->device[0] == '\0' || has_remote_target(settings) ||
+    return settings->device[0] == '\0' || has_external_target(settings) ||
            fail(error, STATUS_BAD_INPUT, "--device: no --target is npu, torch or a .py file");
 }
 

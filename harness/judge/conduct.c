@@ -7,13 +7,13 @@ static void point_at(finding *found, int slot, int64_t index) {
     found->index = index;
 }
 
-void describe_breach(finding *found, const op_case *c, const breach *place) {
+void describe_stray_write(finding *found, const op_case *c, const stray_write *place) {
     const char *name = c->op->operands[place->slot].name;
     const operand *tensor = &c->operands[place->slot];
-    if (place->place == BREACH_ELEMENT) {
+    if (place->place == STRAY_ELEMENT) {
         finding_init(found, KIND_WRITE_INPUT, "the input %s%s was overwritten", name,
                      operand_format_index(tensor, place->index).text);
-    } else if (place->place == BREACH_GAP) {
+    } else if (place->place == STRAY_GAP) {
         finding_init(found, KIND_WRITE_GAP,
                      "a gap between the elements of %s was written, at offset %" PRId64 " with strides %s", name,
                      place->index, format_list(tensor->strides, tensor->rank).text);

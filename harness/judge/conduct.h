@@ -5,7 +5,7 @@
 #include "harness/judge/written.h"
 #include "harness/targets/target.h"
 
-void describe_breach(finding *found, const op_case *c, const breach *place);
+void describe_stray_write(finding *found, const op_case *c, const stray_write *place);
 void describe_unwritten(finding *found, const op_case *c, int slot, const element_marks *marks);
 void describe_nondeterminism(finding *found, const op_case *c, int slot);
 void describe_write_on_refusal(finding *found, const op_case *c, int slot, int64_t index, const char *broken_rule);

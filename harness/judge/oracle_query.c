@@ -9,27 +9,27 @@
 /* Only a short list of counts can make a call invalid by its values. */
 enum { MOST_ELEMENTS_READ = 4096 };
 
-struct appraiser {
+struct oracle_query {
     arena *memory;
     oracle_workspace *workspace;
     op_case outline;
 };
 
-appraiser *appraiser_create(void) {
-    appraiser *self = g_new0(appraiser, 1);
+oracle_query *oracle_query_create(void) {
+    oracle_query *self = g_new0(oracle_query, 1);
     self->memory = arena_create();
     self->workspace = oracle_workspace_create();
     return self;
 }
 
-void appraiser_destroy(appraiser *self) {
+void oracle_query_destroy(oracle_query *self) {
     arena_destroy(self->memory);
     oracle_workspace_destroy(self->workspace);
     case_release(&self->outline);
     g_free(self);
 }
 
-const char *appraiser_broken_rule(appraiser *self, const op_case *c) {
+const char *oracle_query_broken_rule(oracle_query *self, const op_case *c) {
     op_case *outline = &self->outline;
     outline->op = c->op;
     memcpy(outline->attrs, c->attrs, sizeof c->attrs);
@@ -74,7 +74,7 @@ static bool compare_mismatch(void *context, const mismatch *found) {
     return state->alike;
 }
 
-bool appraiser_errors_recur(appraiser *self, const judging_rules *rules, const op_case *c, const op_case *other) {
+bool oracle_query_errors_recur(oracle_query *self, const judging_rules *rules, const op_case *c, const op_case *other) {
     comparison state = {other, arena_place(self->memory, c, ARENA_RECORDED, NULL)};
     judging_tally tally;
     if (state.alike) {
@@ -94,8 +94,8 @@ static bool list_mismatch(void *context, const mismatch *found) {
     return list->wrong->len < list->most;
 }
 
-GArray *appraiser_list_wrong(appraiser *self, const judging_rules *rules, const op_case *c, int slot, guint most,
-                             int64_t *specified) {
+GArray *oracle_query_list_wrong(oracle_query *self, const judging_rules *rules, const op_case *c, int slot, guint most,
+                                int64_t *specified) {
     listing list = {g_array_new(FALSE, FALSE, sizeof(mismatch)), most};
     judging_tally tally;
     if (arena_place(self->memory, c, ARENA_RECORDED, NULL)) {
@@ -120,7 +120,7 @@ static bool recordings_match(const op_case *a, const op_case *b) {
     return true;
 }
 
-bool appraiser_errs_alike(appraiser *self, const judging_rules *rules, const op_case *a, const op_case *b) {
+bool oracle_query_errs_alike(oracle_query *self, const judging_rules *rules, const op_case *a, const op_case *b) {
     return recordings_match(a, b) ||
-           (appraiser_errors_recur(self, rules, a, b) && appraiser_errors_recur(self, rules, b, a));
+           (oracle_query_errors_recur(self, rules, a, b) && oracle_query_errors_recur(self, rules, b, a));
 }

@@ -55,12 +55,12 @@ static void report(trial *self, finding *found) {
     verdict_add(self->result, found);
 }
 
-static void report_breaches(trial *self, int (*inspect)(arena *, breach *)) {
-    breach breaches[ARENA_MAX_BREACHES];
-    int count = inspect(self->memory, breaches);
+static void report_stray_writes(trial *self, int (*inspect)(arena *, stray_write *)) {
+    stray_write stray_writes[ARENA_MAX_STRAY_WRITES];
+    int count = inspect(self->memory, stray_writes);
     for (int i = 0; i < count; i++) {
         finding found;
-        describe_breach(&found, self->c, &breaches[i]);
+        describe_stray_write(&found, self->c, &stray_writes[i]);
         report(self, &found);
     }
 }
@@ -154,7 +154,7 @@ static call_result call_once(trial *self, uint8_t prefill, GError **error) {
         return CALL_SETTLED;
     }
     if (!recorded) {
-        report_breaches(self, arena_inspect_inputs);
+        report_stray_writes(self, arena_inspect_inputs);
     }
     return judge_status(self, prefill);
 }
@@ -234,7 +234,7 @@ static bool call_and_judge(trial *self, GError **error) {
         return false;
     }
     if (called != CALL_IMPOSSIBLE && !recorded) {
-        report_breaches(self, arena_inspect_surroundings);
+        report_stray_writes(self, arena_inspect_surroundings);
     }
     if (self->result->tally.audit_failed) {
         return fail(error, STATUS_CANNOT_RUN,

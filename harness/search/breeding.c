@@ -41,7 +41,7 @@ static void rebuild_in_turn(draft *d, int64_t border, uint64_t turn) {
         draft_clear_layouts(d);
     }
     if (turn % 4 < 2) {
-        memset(d->coverages, 0, sizeof d->coverages);
+        memset(d->broadcasts, 0, sizeof d->broadcasts);
     }
     vary_attributes(d, true);
     if (turn % 4 != 1) {
@@ -59,7 +59,7 @@ static void rebuild_at_random(draft *d, const work_order *order, bool keep_attri
         draft_clear_layouts(d);
     }
     if (plain) {
-        memset(d->coverages, 0, sizeof d->coverages);
+        memset(d->broadcasts, 0, sizeof d->broadcasts);
     }
     if (!keep_attributes) {
         vary_attributes(d, true);
@@ -73,7 +73,7 @@ static void rebuild_at_random(draft *d, const work_order *order, bool keep_attri
 static void rebuild(draft *d, const work_order *order, bool keep_attributes) {
     frame_generate(&d->frame, &d->random, order->low, order->high);
     d->reshaped = true;
-    draft_vary_coverage(d, true);
+    draft_vary_broadcast(d, true);
     draft_vary_layouts(d, true);
     if (order->kind == SHARE_LONGEST) {
         rebuild_in_turn(d, order->high, order->turn);
@@ -98,7 +98,7 @@ static void mutate_structure(draft *d) {
         d->reshaped = true;
         break;
     case COVERAGE:
-        draft_vary_coverage(d, false);
+        draft_vary_broadcast(d, false);
         break;
     case LAYOUT:
         draft_vary_layouts(d, pick_percent(&d->random, 25));
@@ -126,7 +126,7 @@ static void cross(draft *d, const draft *mate) {
     switch (random_below(&d->random, 4)) {
     case 0:
         d->frame = mate->frame;
-        memcpy(d->coverages, mate->coverages, sizeof d->coverages);
+        memcpy(d->broadcasts, mate->broadcasts, sizeof d->broadcasts);
         d->reshaped = true;
         break;
     case 1:

@@ -45,15 +45,15 @@ void draft_start(draft *d, const op_descriptor *op) {
     d->frame.rank = 0;
     d->form = 0;
     d->reshaped = true;
-    memset(d->coverages, 0, sizeof d->coverages);
+    memset(d->broadcasts, 0, sizeof d->broadcasts);
     draft_clear_layouts(d);
     draft_vary_dtypes(d, true);
 }
 
-static void lift_coverage(draft *d, int slot) {
+static void lift_broadcast(draft *d, int slot) {
     const operand *tensor = &d->call.operands[slot];
-    coverage *covered = &d->coverages[slot];
-    *covered = (coverage){.missing = MAX(d->frame.rank - tensor->rank, 0)};
+    broadcast_form *covered = &d->broadcasts[slot];
+    *covered = (broadcast_form){.missing = MAX(d->frame.rank - tensor->rank, 0)};
     for (int depth = 0; depth < MIN(tensor->rank, d->frame.rank); depth++) {
         bool stretched =
             tensor->shape[tensor->rank - 1 - depth] == 1 && d->frame.extents[d->frame.rank - 1 - depth] != 1;
@@ -65,7 +65,7 @@ static void lift_operand(draft *d, int slot) {
     operand *tensor = &d->call.operands[slot];
     layout_read(&d->layouts[slot], tensor);
     if (slot < d->call.op->input_count) {
-        lift_coverage(d, slot);
+        lift_broadcast(d, slot);
         fills_trim(tensor);
     }
     tensor->absent = tensor->absent && d->call.op->operands[slot].optional;
@@ -97,11 +97,11 @@ void draft_lift(draft *d) {
 }
 
 static bool covers(const draft *d, int slot, int depth) {
-    return depth < d->frame.rank - d->coverages[slot].missing && (d->coverages[slot].ones >> depth & 1) == 0;
+    return depth < d->frame.rank - d->broadcasts[slot].missing && (d->broadcasts[slot].ones >> depth & 1) == 0;
 }
 
 /* Some input must have each axis of the frame. */
-static void complete_coverage(draft *d) {
+static void complete_broadcast(draft *d) {
     int input_count = d->call.op->input_count;
     for (int depth = 0; depth < d->frame.rank; depth++) {
         bool covered = false;
@@ -109,7 +109,7 @@ static void complete_coverage(draft *d) {
             covered = covered || covers(d, slot, depth);
         }
         if (!covered) {
-            coverage *chosen = &d->coverages[random_below(&d->random, input_count)];
+            broadcast_form *chosen = &d->broadcasts[random_below(&d->random, input_count)];
             chosen->ones &= ~(UINT32_C(1) << depth);
             chosen->missing = MIN(chosen->missing, d->frame.rank - 1 - depth);
         }
@@ -132,15 +132,15 @@ void draft_infer_outputs(draft *d) {
 
 void draft_shape_operands(draft *d) {
     if (!op_search_of(d->call.op)->broadcasts || d->settings->no_broadcast) {
-        memset(d->coverages, 0, sizeof d->coverages);
+        memset(d->broadcasts, 0, sizeof d->broadcasts);
     }
-    complete_coverage(d);
+    complete_broadcast(d);
     for (int slot = 0; slot < d->call.op->input_count; slot++) {
         if (!op_search_is_data(d->call.op, slot)) {
             continue;
         }
         operand *tensor = &d->call.operands[slot];
-        tensor->rank = MAX(d->frame.rank - d->coverages[slot].missing, 0);
+        tensor->rank = MAX(d->frame.rank - d->broadcasts[slot].missing, 0);
         for (int depth = 0; depth < tensor->rank; depth++) {
             tensor->shape[tensor->rank - 1 - depth] =
                 covers(d, slot, depth) ? d->frame.extents[d->frame.rank - 1 - depth] : 1;

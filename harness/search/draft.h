@@ -11,14 +11,14 @@
 typedef struct {
     int missing;   /* leading axes that it lacks */
     uint32_t ones; /* by depth: axes on which its extent is 1 */
-} coverage;
+} broadcast_form;
 
 typedef struct {
     const search_settings *settings;
     rng random;
     op_case call;
     frame frame; /* the shape that the operator works through: the inputs' broadcast, unless its hooks say otherwise */
-    coverage coverages[CALL_MAX_INPUTS];
+    broadcast_form broadcasts[CALL_MAX_INPUTS];
     layout layouts[CASE_MAX_OPERANDS];
     uint32_t form; /* flags that belong to the operator's hooks */
     bool reshaped; /* the frame is not the parent's */
@@ -46,7 +46,7 @@ void draft_vary_dtypes(draft *d, bool everything);
 void draft_set_dtype(draft *d, int slot, opfuzz_dtype dtype);
 
 /* Chooses who broadcasts, anew or by a small change. */
-void draft_vary_coverage(draft *d, bool everything);
+void draft_vary_broadcast(draft *d, bool everything);
 
 /* Chooses how the tensors lie in memory, anew or by a small change. */
 void draft_vary_layouts(draft *d, bool everything);

@@ -23,9 +23,9 @@ static const giant_plan element_wise_plans[] = {
     {"2^31 elements in one axis", 31, .frame = {1, {GIANT_AXIS}}},
     {"2^31 elements in rows", 31, WIDE, .frame = {3, {GIANT_AXIS, 3, 1000}}},
     {"2^31 elements from a broadcast column and row", 31, .frame = {2, {GIANT_AXIS, 40009}},
-     .coverages = {{.ones = 1}, {.ones = 2}}},
+     .broadcasts = {{.ones = 1}, {.ones = 2}}},
     {"2^32 elements in one axis", 32, .frame = {1, {GIANT_AXIS}}},
-    {"2^32 elements beside a broadcast row", 32, .frame = {2, {GIANT_AXIS, 1000}}, .coverages = {{0}, {.missing = 1}}},
+    {"2^32 elements beside a broadcast row", 32, .frame = {2, {GIANT_AXIS, 1000}}, .broadcasts = {{0}, {.missing = 1}}},
     {0},
 };
 
@@ -92,8 +92,8 @@ static void mark_borders(draft *d) {
 
 /* False if the settings rule the plan out. */
 static bool build(draft *d, const op_descriptor *op, const giant_plan *plan) {
-    static const coverage whole[CALL_MAX_INPUTS] = {{0}};
-    bool broadcast = memcmp(plan->coverages, whole, sizeof whole) != 0;
+    static const broadcast_form whole[CALL_MAX_INPUTS] = {{0}};
+    bool broadcast = memcmp(plan->broadcasts, whole, sizeof whole) != 0;
     if (broadcast && (!op_search_of(op)->broadcasts || d->settings->no_broadcast)) {
         return false;
     }
@@ -101,7 +101,7 @@ static bool build(draft *d, const op_descriptor *op, const giant_plan *plan) {
     draft_start(d, op);
     choose_dtypes(d, plan);
     choose_frame(d, plan);
-    memcpy(d->coverages, plan->coverages, sizeof d->coverages);
+    memcpy(d->broadcasts, plan->broadcasts, sizeof d->broadcasts);
     d->form = plan->form;
     if (plan->prepare != NULL) {
         plan->prepare(d);

@@ -12,7 +12,7 @@ typedef struct {
     int border;          /* the frame has a little over 2^border elements; 0 takes the frame as it is */
     dtype_set preferred; /* each tensor takes its narrowest allowed dtype, from these if it can */
     frame frame;
-    coverage coverages[CALL_MAX_INPUTS];
+    broadcast_form broadcasts[CALL_MAX_INPUTS];
     uint32_t form;
     bool invalid;
     /* Sets attributes before the draft is settled, or NULL. */

@@ -18,7 +18,7 @@ struct mutator {
     search_settings settings;
     schedule schedule;
     reservoir *parents;
-    appetite appetite;
+    unsupported_filter unsupported_filter;
     draft child;
     draft mate;
     uint64_t child_hash; /* of the last child */
@@ -50,7 +50,7 @@ void mutator_resume(mutator *self, uint64_t seed) {
 
 void mutator_learn(mutator *self, const op_case *c, const verdict *result) {
     if (result->valid && !self->settings.no_feedback) {
-        appetite_learn(&self->appetite, c, result->outcome == OUTCOME_SKIP);
+        unsupported_filter_learn(&self->unsupported_filter, c, result->outcome == OUTCOME_SKIP);
         self->declined_any = self->declined_any || result->outcome == OUTCOME_SKIP;
     }
 }
@@ -67,7 +67,8 @@ static size_t make_child(mutator *self, const work_order *order, uint8_t *child,
     bool choosy = self->declined_any && order->kind != SHARE_INVALID && !pick_percent(&d->random, PROBE_PERCENT);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         if (!breed(d, &self->mate, self->parents, order) || !search_admits(&self->settings, &d->call) ||
-            (choosy && attempt < MOST_ATTEMPTS / 2 && appetite_doubts(&self->appetite, &d->call))) {
+            (choosy && attempt < MOST_ATTEMPTS / 2 &&
+             unsupported_filter_rejects(&self->unsupported_filter, &d->call))) {
             continue;
         }
         size_t size = wire_encode(&d->call, child, capacity);

@@ -18,7 +18,7 @@ typedef struct {
 
 /* A trait's place in the list says which question it answers. */
 static void add(trait_list *traits, int64_t answer) {
-    traits->numbers[traits->count] = (uint32_t)(traits->count * (int64_t)ANSWERS + answer) % APPETITE_TRAITS;
+    traits->numbers[traits->count] = (uint32_t)(traits->count * (int64_t)ANSWERS + answer) % UNSUPPORTED_TRAITS;
     traits->count++;
 }
 
@@ -49,7 +49,7 @@ static void list_traits(const op_case *c, trait_list *traits) {
     add(traits, floor_log2(MAX(case_work(c), 1)));
 }
 
-void appetite_learn(appetite *self, const op_case *c, bool declined) {
+void unsupported_filter_learn(unsupported_filter *self, const op_case *c, bool declined) {
     uint8_t *counts = self->declined[op_number(c->op)];
     trait_list traits;
     list_traits(c, &traits);
@@ -59,7 +59,7 @@ void appetite_learn(appetite *self, const op_case *c, bool declined) {
     }
 }
 
-bool appetite_doubts(const appetite *self, const op_case *c) {
+bool unsupported_filter_rejects(const unsupported_filter *self, const op_case *c) {
     const uint8_t *counts = self->declined[op_number(c->op)];
     trait_list traits;
     list_traits(c, &traits);

@@ -4,17 +4,17 @@
 
 #include "harness/search/search.h"
 
-enum { APPETITE_TRAITS = 1 << 12 };
+enum { UNSUPPORTED_TRAITS = 1 << 12 };
 
 /* All zero knows nothing. A trait is one fact about a call: a dtype, a stride, a broadcast, a rank, a mode. */
 typedef struct {
-    uint8_t declined[OP_COUNT][APPETITE_TRAITS]; /* calls with the trait; UINT8_MAX once one was taken */
-} appetite;
+    uint8_t declined[OP_COUNT][UNSUPPORTED_TRAITS]; /* calls with the trait; UINT8_MAX once one was taken */
+} unsupported_filter;
 
 /* Notes what became of a valid call. */
-void appetite_learn(appetite *self, const op_case *c, bool declined);
+void unsupported_filter_learn(unsupported_filter *self, const op_case *c, bool declined);
 
 /* Whether the call has a trait that was often declined and never taken. */
-bool appetite_doubts(const appetite *self, const op_case *c);
+bool unsupported_filter_rejects(const unsupported_filter *self, const op_case *c);
 
 #endif

@@ -11,19 +11,19 @@ typedef struct {
     void *context;
     judging_tally *tally;
     bool stopped; /* by the handler */
-} hearing;
+} judge_context;
 
 /* Clears the tally. */
-hearing hearing_open(oracle_workspace *workspace, const judging_rules *rules, mismatch_handler on_mismatch,
-                     void *context, judging_tally *tally);
+judge_context judge_context_open(oracle_workspace *workspace, const judging_rules *rules, mismatch_handler on_mismatch,
+                                 void *context, judging_tally *tally);
 
-/* Does nothing once the handler has stopped the hearing. */
-void hearing_report(hearing *session, mismatch found);
+/* Does nothing once the handler has stopped the judging. */
+void judge_context_report(judge_context *session, mismatch found);
 
 /* Records what MPFR said of `count` elements that the screen had passed. */
-void hearing_record_audit(hearing *session, int count, bool upheld);
+void judge_context_record_audit(judge_context *session, int count, bool upheld);
 
 /* Records how far a result lay from the exact value. A margin above 1 counts as 1. */
-void hearing_record_error(hearing *session, int rule, double margin, double ulps);
+void judge_context_record_error(judge_context *session, int rule, double margin, double ulps);
 
 #endif

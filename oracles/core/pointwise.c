@@ -114,17 +114,18 @@ static bool screen_flushed(const pointwise_call *self, const judging_rules *rule
     return pointwise_screen(self->op, self->format, rules, &flushed, got, open);
 }
 
-static bool confirm(const pointwise_call *self, hearing *session, int64_t start, const pointwise_piece *piece,
+static bool confirm(const pointwise_call *self, judge_context *session, int64_t start, const pointwise_piece *piece,
                     const uint32_t *got, int i) {
     const admitted_set *set = decide_set(self, session->rules, piece->x_bits[i], piece->y_bits[i]);
     if (admitted_holds(set, self->format, got[i])) {
         return true;
     }
-    hearing_report(session, (mismatch){0, start + i, piece->rule[i], got[i], ieee_encode(self->format, set->exact)});
+    judge_context_report(session,
+                         (mismatch){0, start + i, piece->rule[i], got[i], ieee_encode(self->format, set->exact)});
     return false;
 }
 
-static void judge_piece(const pointwise_call *self, hearing *session, int64_t start, pointwise_piece *piece,
+static void judge_piece(const pointwise_call *self, judge_context *session, int64_t start, pointwise_piece *piece,
                         const uint32_t *got_bits) {
     const judging_rules *rules = session->rules;
     double got[PIECE];
@@ -148,12 +149,12 @@ static void judge_piece(const pointwise_call *self, hearing *session, int64_t st
     int turn = session->stopped ? -1 : workspace_audit_turn(self->workspace, self->op->kind, passes);
     for (int i = 0; turn >= 0; i++) {
         if (!open[i] && turn-- == 0) {
-            hearing_record_audit(session, 1, confirm(self, session, start, piece, got_bits, i));
+            judge_context_record_audit(session, 1, confirm(self, session, start, piece, got_bits, i));
         }
     }
 }
 
-void pointwise_judge(const pointwise_operator *op, hearing *session, const op_call *call) {
+void pointwise_judge(const pointwise_operator *op, judge_context *session, const op_call *call) {
     pointwise_call self;
     open_call(&self, op, session->workspace, call);
     pointwise_piece pieces[2];
@@ -177,27 +178,27 @@ void pointwise_judge(const pointwise_operator *op, hearing *session, const op_ca
     }
 }
 
-void pointwise_account(const pointwise_operator *op, oracle_workspace *workspace, const op_call *call,
-                       const judging_rules *rules, int64_t index, element_account *account) {
+void pointwise_explain(const pointwise_operator *op, oracle_workspace *workspace, const op_call *call,
+                       const judging_rules *rules, int64_t index, element_explanation *explanation) {
     pointwise_call self;
     open_call(&self, op, workspace, call);
     pointwise_piece piece;
     read_piece(&self, index, 1, &piece);
     estimate_piece(&self, &piece);
     const admitted_set *set = decide_set(&self, rules, piece.x_bits[0], piece.y_bits[0]);
-    accounting_of_set(account, piece.rule[0], self.format, (uint32_t)traversal_get(&self.result, index), set);
+    explanation_of_set(explanation, piece.rule[0], self.format, (uint32_t)traversal_get(&self.result, index), set);
 
     real_bounds bounds = decide_bounds(&self, rules, piece.x_bits[0], piece.y_bits[0]);
-    accounting_write_exact(account, &bounds);
-    accounting_add_reason(account, "%s", op->reasons[account->rule]);
+    explanation_write_exact(explanation, &bounds);
+    explanation_add_reason(explanation, "%s", op->reasons[explanation->rule]);
     if (bounds.digits != NULL) {
-        accounting_add_level(account, rules, op->band_in_words);
+        explanation_add_level(explanation, rules, op->band_in_words);
     } else {
-        account->ulps = NAN;
+        explanation->ulps = NAN;
     }
-    account->source_total = 2;
+    explanation->source_total = 2;
     for (int input = 0; input < 2; input++) {
-        accounting_add_source(account, call, input, oracle_source_index(call->inputs[input], &self.shape, index));
+        explanation_add_source(explanation, call, input, oracle_source_index(call->inputs[input], &self.shape, index));
     }
 }
 

@@ -34,9 +34,9 @@ typedef struct {
 
 /* As the members of `oracle`. */
 void pointwise_compute(const pointwise_operator *op, oracle_workspace *workspace, const op_call *call);
-void pointwise_judge(const pointwise_operator *op, hearing *session, const op_call *call);
-void pointwise_account(const pointwise_operator *op, oracle_workspace *workspace, const op_call *call,
-                       const judging_rules *rules, int64_t index, element_account *account);
+void pointwise_judge(const pointwise_operator *op, judge_context *session, const op_call *call);
+void pointwise_explain(const pointwise_operator *op, oracle_workspace *workspace, const op_call *call,
+                       const judging_rules *rules, int64_t index, element_explanation *explanation);
 void pointwise_estimate(const pointwise_operator *op, oracle_workspace *workspace, const op_call *call,
                         element_estimate *estimates);
 

@@ -97,7 +97,7 @@ VECTORISED static float worst_margin_of_rule(const pointwise_piece *piece, const
     return margin;
 }
 
-void pointwise_measure(const pointwise_operator *op, const ieee_format *format, hearing *session,
+void pointwise_measure(const pointwise_operator *op, const ieee_format *format, judge_context *session,
                        const pointwise_piece *piece, const double *got) {
     uint32_t reached = rules_of_piece(piece);
     session->tally->rules_reached |= reached;
@@ -109,6 +109,6 @@ void pointwise_measure(const pointwise_operator *op, const ieee_format *format, 
     double ulps = measure_errors(format, band_at(op, session->rules), ulps_at(session->rules), piece, got, margins);
     for (; rounded != 0; rounded &= rounded - 1) {
         int rule = __builtin_ctz(rounded);
-        hearing_record_error(session, rule, worst_margin_of_rule(piece, margins, rule), ulps);
+        judge_context_record_error(session, rule, worst_margin_of_rule(piece, margins, rule), ulps);
     }
 }

@@ -9,7 +9,7 @@ bool pointwise_screen(const pointwise_operator *op, const ieee_format *format, c
                       const pointwise_piece *piece, const double *got, int64_t *open);
 
 /* Adds the piece's rules, margins and errors to the tally. They come from the estimates, whoever gives the verdicts. */
-void pointwise_measure(const pointwise_operator *op, const ieee_format *format, hearing *session,
+void pointwise_measure(const pointwise_operator *op, const ieee_format *format, judge_context *session,
                        const pointwise_piece *piece, const double *got);
 
 #endif

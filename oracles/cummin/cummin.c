@@ -78,7 +78,7 @@ static void judge_pair(minimum_scan *scan, const judging_rules *rules, int64_t i
     }
 }
 
-static void judge_element(minimum_scan *scan, hearing *session, int i, const uint64_t got[2]) {
+static void judge_element(minimum_scan *scan, judge_context *session, int i, const uint64_t got[2]) {
     const held_minimum held = {
         .bits = scan->values[i], .row = (int64_t)scan->indices[i], .last_not_positive = scan->last_not_positive[i]};
     const uint64_t wanted[] = {scan->values[i], scan->indices[i]};
@@ -87,7 +87,7 @@ static void judge_element(minimum_scan *scan, hearing *session, int i, const uin
     judge_pair(scan, session->rules, index, &held, got, admitted);
     for (int output = VALUES; output <= INDICES; output++) {
         if (!admitted[output]) {
-            hearing_report(session, (mismatch){output, index, scan->rules[i], got[output], wanted[output]});
+            judge_context_report(session, (mismatch){output, index, scan->rules[i], got[output], wanted[output]});
         }
     }
 }
@@ -102,7 +102,7 @@ VECTORISED static uint32_t rules_of_scan(const minimum_scan *scan) {
 
 static void judge(oracle_workspace *workspace, const op_call *call, const judging_rules *rules,
                   mismatch_handler on_mismatch, void *context, judging_tally *tally) {
-    hearing session = hearing_open(workspace, rules, on_mismatch, context, tally);
+    judge_context session = judge_context_open(workspace, rules, on_mismatch, context, tally);
     minimum_scan scan;
     traversal outputs[2];
     minimum_scan_open(&scan, call);
@@ -127,25 +127,25 @@ static void judge(oracle_workspace *workspace, const op_call *call, const judgin
 }
 
 /* Lists what flushing admits. `chosen` is the row that the value must come from. */
-static void account_for_flushing(minimum_scan *scan, int output, int64_t index, const held_minimum *held,
-                                 int64_t chosen, element_account *result) {
-    accounting_add_extra(result, "whichever zero or subnormal wins once some are read as zero");
+static void explain_flushing(minimum_scan *scan, int output, int64_t index, const held_minimum *held, int64_t chosen,
+                             element_explanation *result) {
+    explanation_add_extra(result, "whichever zero or subnormal wins once some are read as zero");
     if (output == VALUES) {
         uint64_t bits = traversal_get(&scan->self, minimum_scan_index(scan, index, chosen));
         result->range_count = 0;
-        accounting_add_range(result, bits, bits);
-        accounting_add_range(result, minimum_scan_flush(scan->type, bits), minimum_scan_flush(scan->type, bits));
+        explanation_add_range(result, bits, bits);
+        explanation_add_range(result, minimum_scan_flush(scan->type, bits), minimum_scan_flush(scan->type, bits));
         return;
     }
     for (int64_t row = 0; minimum_scan_index(scan, index, row) <= index; row++) {
         if (minimum_scan_may_hold(scan, index, held, row)) {
-            accounting_add_range(result, (uint64_t)row, (uint64_t)row);
+            explanation_add_range(result, (uint64_t)row, (uint64_t)row);
         }
     }
 }
 
-static void account(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
-                    int64_t index, element_account *result) {
+static void explain(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
+                    int64_t index, element_explanation *result) {
     (void)workspace;
     minimum_scan scan;
     minimum_scan_open(&scan, call);
@@ -155,22 +155,23 @@ static void account(oracle_workspace *workspace, const op_call *call, const judg
                             oracle_element(call->outputs[INDICES], index)};
     bool admitted[2];
     judge_pair(&scan, rules, index, &held, got, admitted);
-    accounting_of_bits(result, held.rule, call->outputs[output]->dtype, got[output], wanted[output]);
+    explanation_of_bits(result, held.rule, call->outputs[output]->dtype, got[output], wanted[output]);
     result->admitted = admitted[output];
-    accounting_add_reason(result, "element %" PRId64 " of this line %s", held.row, reasons[held.rule]);
+    explanation_add_reason(result, "element %" PRId64 " of this line %s", held.row, reasons[held.rule]);
     if (rules->flush_subnormals && (held.bits & scan.type->infinity) == 0 && scan.type->infinity != 0) {
-        account_for_flushing(&scan, output, index, &held, admitted[INDICES] ? (int64_t)got[INDICES] : held.row, result);
+        explain_flushing(&scan, output, index, &held, admitted[INDICES] ? (int64_t)got[INDICES] : held.row, result);
     }
 
     /* The winner, the target's choice, then the nearest elements before. */
     int64_t first = minimum_scan_index(&scan, index, 0);
     result->source_total = (index - first) / scan.sweep.inner + 1;
-    accounting_add_source(result, call, 0, minimum_scan_index(&scan, index, held.row));
+    explanation_add_source(result, call, 0, minimum_scan_index(&scan, index, held.row));
     if (got[INDICES] < (uint64_t)result->source_total) {
-        accounting_add_source(result, call, 0, minimum_scan_index(&scan, index, (int64_t)got[INDICES]));
+        explanation_add_source(result, call, 0, minimum_scan_index(&scan, index, (int64_t)got[INDICES]));
     }
-    for (int64_t at = index; at >= first && result->source_count < ACCOUNT_MAX_SOURCES / 2; at -= scan.sweep.inner) {
-        accounting_add_source(result, call, 0, at);
+    for (int64_t at = index; at >= first && result->source_count < EXPLANATION_MAX_SOURCES / 2;
+         at -= scan.sweep.inner) {
+        explanation_add_source(result, call, 0, at);
     }
 }
 
@@ -180,11 +181,11 @@ static void estimate(oracle_workspace *workspace, const op_call *call, int outpu
     minimum_scan_open(&scan, call);
     while (minimum_scan_next(&scan)) {
         for (int i = 0; i < scan.sweep.count; i++) {
-            double value = accounting_value(scan.type->dtype, scan.values[i]);
+            double value = explanation_value(scan.type->dtype, scan.values[i]);
             estimates[scan.sweep.start + i] =
                 (element_estimate){output == VALUES ? value : (double)scan.indices[i], fabs(value)};
         }
     }
 }
 
-const oracle cummin_oracle = {rule_names, CUMMIN_RULES, validate, specified, compute, judge, account, estimate};
+const oracle cummin_oracle = {rule_names, CUMMIN_RULES, validate, specified, compute, judge, explain, estimate};

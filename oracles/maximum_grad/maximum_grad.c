@@ -98,7 +98,7 @@ static bool admits_moved(const gradient_routing *routing, const judging_rules *r
     return got == ieee_flush(routing->format, routing->routed[i]);
 }
 
-static void judge_device_form(hearing *session, gradient_output *self) {
+static void judge_device_form(judge_context *session, gradient_output *self) {
     const gradient_routing *routing = &self->routing;
     for (int64_t start = 0; start < self->total && !session->stopped; start += PIECE) {
         int count = route_piece(self, start);
@@ -109,8 +109,8 @@ static void judge_device_form(hearing *session, gradient_output *self) {
         bool all_match = memcmp(got, routing->routed, count * sizeof *got) == 0;
         for (int i = 0; !all_match && i < count; i++) {
             if (!admits_moved(routing, session->rules, i, got[i])) {
-                hearing_report(session,
-                               (mismatch){routing->output, start + i, routing->rules[i], got[i], routing->routed[i]});
+                judge_context_report(
+                    session, (mismatch){routing->output, start + i, routing->rules[i], got[i], routing->routed[i]});
             }
         }
     }
@@ -118,7 +118,7 @@ static void judge_device_form(hearing *session, gradient_output *self) {
 
 static void judge(oracle_workspace *workspace, const op_call *call, const judging_rules *rules,
                   mismatch_handler on_mismatch, void *context, judging_tally *tally) {
-    hearing session = hearing_open(workspace, rules, on_mismatch, context, tally);
+    judge_context session = judge_context_open(workspace, rules, on_mismatch, context, tally);
     for (int output = 0; output < 2 && !session.stopped; output++) {
         gradient_output self;
         open_output(&self, call, output);
@@ -130,8 +130,8 @@ static void judge(oracle_workspace *workspace, const op_call *call, const judgin
     }
 }
 
-static void account(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
-                    int64_t index, element_account *result) {
+static void explain(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
+                    int64_t index, element_explanation *result) {
     static const char *const reasons[] = {
         [GRAD_ORDINARY] = "the larger of x1 and x2 gets a copy of the gradient, and the other gets +0",
         [GRAD_TIE] = "x1 equals x2, so y1 gets a copy of the whole gradient and y2 gets +0",
@@ -140,33 +140,33 @@ static void account(oracle_workspace *workspace, const op_call *call, const judg
     gradient_output self;
     open_output(&self, call, output);
     if (self.reduced) {
-        reduced_form_account(workspace, &self.sums, rules, index, result);
+        reduced_form_explain(workspace, &self.sums, rules, index, result);
         return;
     }
     const gradient_routing *routing = &self.routing;
     routing_read(&self.routing, index, 1);
     uint32_t got = (uint32_t)traversal_get(&self.result, index);
-    accounting_of_bits(result, routing->rules[0], call->inputs[0]->dtype, got, routing->routed[0]);
-    accounting_add_reason(result, "%s", reasons[result->rule]);
+    explanation_of_bits(result, routing->rules[0], call->inputs[0]->dtype, got, routing->routed[0]);
+    explanation_add_reason(result, "%s", reasons[result->rule]);
     result->admitted = admits_moved(routing, rules, 0, got);
     if (rules->flush_subnormals && routing_is_in_doubt(routing, 0)) {
-        accounting_add_extra(result, "the gradient or +0, as a subnormal in the comparison may be read as zero");
+        explanation_add_extra(result, "the gradient or +0, as a subnormal in the comparison may be read as zero");
     }
     if (rules->flush_subnormals && routing->format != NULL &&
         ieee_flush(routing->format, routing->routed[0]) != routing->routed[0]) {
-        accounting_add_extra(result, "the zero of the gradient's sign");
+        explanation_add_extra(result, "the zero of the gradient's sign");
     }
     if (routing->format != NULL) {
         const uint32_t candidates[] = {0, routing->grads[0], ieee_flush(routing->format, routing->grads[0])};
         for (int i = 0; i < 3; i++) {
             if (admits_moved(routing, rules, 0, candidates[i])) {
-                accounting_add_range(result, candidates[i], candidates[i]);
+                explanation_add_range(result, candidates[i], candidates[i]);
             }
         }
     }
     result->source_total = 3;
     for (int input = 0; input < 3; input++) {
-        accounting_add_source(result, call, input, oracle_source_index(call->inputs[input], &self.shape, index));
+        explanation_add_source(result, call, input, oracle_source_index(call->inputs[input], &self.shape, index));
     }
 }
 
@@ -181,10 +181,10 @@ static void estimate(oracle_workspace *workspace, const op_call *call, int outpu
     for (int64_t start = 0; start < self.total; start += PIECE) {
         int count = route_piece(&self, start);
         for (int i = 0; i < count; i++) {
-            estimates[start + i] = (element_estimate){accounting_value(dtype, self.routing.routed[i]),
-                                                      fabs(accounting_value(dtype, self.routing.grads[i]))};
+            estimates[start + i] = (element_estimate){explanation_value(dtype, self.routing.routed[i]),
+                                                      fabs(explanation_value(dtype, self.routing.grads[i]))};
         }
     }
 }
 
-const oracle maximum_grad_oracle = {rule_names, GRAD_RULES, validate, specified, compute, judge, account, estimate};
+const oracle maximum_grad_oracle = {rule_names, GRAD_RULES, validate, specified, compute, judge, explain, estimate};

@@ -11,7 +11,7 @@ typedef struct {
     const ieee_format *format; /* NULL for int32 */
     oracle_workspace *workspace;
     traversal result;
-    hearing *session;
+    judge_context *session;
     element_estimate *estimates;
 } reduction;
 
@@ -101,13 +101,14 @@ static void measure(const reduction *self, int rule, const running_sum *sum, dou
         double allowed =
             greater(running_sum_band(sum, rules) + ulp / 2, rules->level == ACCURACY_ULP ? rules->ulps * ulp : 0);
         /* Where terms cancel, the estimate may be all doubt. */
-        hearing_record_error(self->session, rule, error / allowed, greater(error - running_sum_doubt(sum), 0) / ulp);
+        judge_context_record_error(self->session, rule, error / allowed,
+                                   greater(error - running_sum_doubt(sum), 0) / ulp);
     }
 }
 
 static bool judge_float_sum(const reduction *self, int64_t line, int rule, const running_sum *sum, uint32_t got,
                             admitted_set *set) {
-    hearing *session = self->session;
+    judge_context *session = self->session;
     double value = ieee_decode(self->format, got);
     measure(self, rule, sum, value);
     if (session->rules->no_screen) {
@@ -120,13 +121,13 @@ static bool judge_float_sum(const reduction *self, int64_t line, int rule, const
         return true;
     }
     bool upheld = decide(self, line, session->rules, got, set);
-    hearing_record_audit(session, 1, upheld);
+    judge_context_record_audit(session, 1, upheld);
     return upheld;
 }
 
 static bool judge_sum(void *context, int64_t line, const running_sum *sum) {
     reduction *self = context;
-    hearing *session = self->session;
+    judge_context *session = self->session;
     uint32_t got = (uint32_t)traversal_get(&self->result, line);
     int rule = running_sum_rule(sum, self->format);
     session->tally->judged++;
@@ -134,12 +135,12 @@ static bool judge_sum(void *context, int64_t line, const running_sum *sum) {
     admitted_set set;
     if (self->format == NULL ? got != sum->wrapped : !judge_float_sum(self, line, rule, sum, got, &set)) {
         uint32_t wanted = self->format == NULL ? sum->wrapped : ieee_encode(self->format, set.exact);
-        hearing_report(session, (mismatch){self->layout->output, line, rule, got, wanted});
+        judge_context_report(session, (mismatch){self->layout->output, line, rule, got, wanted});
     }
     return !session->stopped;
 }
 
-void reduced_form_judge(hearing *session, const sum_layout *layout) {
+void reduced_form_judge(judge_context *session, const sum_layout *layout) {
     reduction self = open_reduction(session->workspace, layout);
     self.session = session;
     uint32_t comparisons = running_sum_each(layout, judge_sum, &self);
@@ -162,8 +163,8 @@ void reduced_form_estimate(const sum_layout *layout, element_estimate *estimates
 /* The rows of a line's largest terms, largest first. */
 typedef struct {
     int count;
-    int64_t rows[ACCOUNT_MAX_SOURCES + 1];
-    double sizes[ACCOUNT_MAX_SOURCES + 1];
+    int64_t rows[EXPLANATION_MAX_SOURCES + 1];
+    double sizes[EXPLANATION_MAX_SOURCES + 1];
 } leading_terms;
 
 static void rank_term(leading_terms *leading, int64_t row, double term) {
@@ -175,7 +176,7 @@ static void rank_term(leading_terms *leading, int64_t row, double term) {
     }
     leading->rows[place] = row;
     leading->sizes[place] = size;
-    leading->count += leading->count < ACCOUNT_MAX_SOURCES;
+    leading->count += leading->count < EXPLANATION_MAX_SOURCES;
 }
 
 static running_sum survey_line(const sum_layout *layout, int64_t line, leading_terms *leading) {
@@ -185,13 +186,13 @@ static running_sum survey_line(const sum_layout *layout, int64_t line, leading_t
     for (int64_t row = 0; row < layout->lines.length; row++) {
         routing_read(&routing, sum_layout_place(layout, line, row), 1);
         running_sum_add(&sum, routing.format, routing.routed[0]);
-        rank_term(leading, row, accounting_value(layout->call->inputs[0]->dtype, routing.routed[0]));
+        rank_term(leading, row, explanation_value(layout->call->inputs[0]->dtype, routing.routed[0]));
     }
     return sum;
 }
 
-static void account_for_float_sum(const reduction *self, int64_t line, const judging_rules *rules, int rule,
-                                  uint32_t got, element_account *account) {
+static void explain_float_sum(const reduction *self, int64_t line, const judging_rules *rules, int rule, uint32_t got,
+                              element_explanation *explanation) {
     static const char *const bands[GRAD_RULES] = {
         [GRAD_ZERO_SUM] = "either zero is admitted",
         [GRAD_EXACT_SUM] = "every order of binary32 additions gives the same result",
@@ -204,42 +205,42 @@ static void account_for_float_sum(const reduction *self, int64_t line, const jud
     admitted_set set;
     sum_exactly(self->layout, line, rules, &sum);
     real_bounds bounds = exact_sum_set(calc, &sum, self->format, rules, &set);
-    accounting_of_set(account, rule, self->format, got, &set);
-    accounting_write_exact(account, &bounds);
-    accounting_add_reason(account,
-                          "this is a sum of %" PRId64 " routed gradients, of which %" PRId64 " are finite and not zero",
-                          self->layout->lines.length, sum.plain.count);
-    accounting_add_level(account, rules, bands[rule]);
+    explanation_of_set(explanation, rule, self->format, got, &set);
+    explanation_write_exact(explanation, &bounds);
+    explanation_add_reason(
+        explanation, "this is a sum of %" PRId64 " routed gradients, of which %" PRId64 " are finite and not zero",
+        self->layout->lines.length, sum.plain.count);
+    explanation_add_level(explanation, rules, bands[rule]);
     for (unsigned reading = 0; reading < exact_sum_readings(&sum); reading++) {
         exact_sum_flushed_set(calc, &sum, self->format, rules, reading, &set);
-        account->admitted |= admitted_holds(&set, self->format, got);
-        accounting_add_set(account, self->format, &set);
+        explanation->admitted |= admitted_holds(&set, self->format, got);
+        explanation_add_set(explanation, self->format, &set);
     }
     if (exact_sum_readings(&sum) > 0) {
-        accounting_add_extra(account, "the sums that follow from reading subnormals as zero");
+        explanation_add_extra(explanation, "the sums that follow from reading subnormals as zero");
     }
 }
 
-void reduced_form_account(oracle_workspace *workspace, const sum_layout *layout, const judging_rules *rules,
-                          int64_t index, element_account *account) {
+void reduced_form_explain(oracle_workspace *workspace, const sum_layout *layout, const judging_rules *rules,
+                          int64_t index, element_explanation *explanation) {
     reduction self = open_reduction(workspace, layout);
     uint32_t got = (uint32_t)traversal_get(&self.result, index);
     leading_terms leading = {0};
     running_sum sum = survey_line(layout, index, &leading);
     int rule = running_sum_rule(&sum, self.format);
     if (self.format != NULL) {
-        account_for_float_sum(&self, index, rules, rule, got, account);
+        explain_float_sum(&self, index, rules, rule, got, explanation);
     } else {
-        accounting_of_bits(account, rule, OPFUZZ_INT32, got, sum.wrapped);
-        accounting_add_reason(account, "this is a sum of %" PRId64 " routed gradients, modulo 2^32",
-                              layout->lines.length);
+        explanation_of_bits(explanation, rule, OPFUZZ_INT32, got, sum.wrapped);
+        explanation_add_reason(explanation, "this is a sum of %" PRId64 " routed gradients, modulo 2^32",
+                               layout->lines.length);
     }
-    account->source_total = 3 * layout->lines.length;
-    for (int i = 0; i < leading.count && account->source_count + 3 <= ACCOUNT_MAX_SOURCES; i++) {
+    explanation->source_total = 3 * layout->lines.length;
+    for (int i = 0; i < leading.count && explanation->source_count + 3 <= EXPLANATION_MAX_SOURCES; i++) {
         int64_t place = sum_layout_broadcast_index(layout, index, leading.rows[i]);
         for (int input = 0; input < 3; input++) {
             int64_t source = oracle_source_index(layout->call->inputs[input], &layout->shape, place);
-            accounting_add_source(account, layout->call, input, source);
+            explanation_add_source(explanation, layout->call, input, source);
         }
     }
 }

@@ -6,9 +6,9 @@
 #include "oracles/maximum_grad/running_sum.h"
 
 void reduced_form_compute(oracle_workspace *workspace, const sum_layout *layout);
-void reduced_form_judge(hearing *session, const sum_layout *layout);
-void reduced_form_account(oracle_workspace *workspace, const sum_layout *layout, const judging_rules *rules,
-                          int64_t index, element_account *account);
+void reduced_form_judge(judge_context *session, const sum_layout *layout);
+void reduced_form_explain(oracle_workspace *workspace, const sum_layout *layout, const judging_rules *rules,
+                          int64_t index, element_explanation *explanation);
 void reduced_form_estimate(const sum_layout *layout, element_estimate *estimates);
 
 #endif

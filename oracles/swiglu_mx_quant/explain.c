@@ -31,61 +31,61 @@ static block_member describe_member(const tile_trial *trial, int scale, const bl
     };
 }
 
-static void add_operands(const quant_plan *plan, int64_t index, element_account *account) {
-    accounting_add_source(account, plan->call, 0, quant_plan_source(plan, OPERAND_GATE, index));
-    accounting_add_source(account, plan->call, 0, quant_plan_source(plan, OPERAND_LINEAR, index));
+static void add_operands(const quant_plan *plan, int64_t index, element_explanation *explanation) {
+    explanation_add_source(explanation, plan->call, 0, quant_plan_source(plan, OPERAND_GATE, index));
+    explanation_add_source(explanation, plan->call, 0, quant_plan_source(plan, OPERAND_LINEAR, index));
 }
 
-static void account_for_code(const tile_trial *trial, int scale, const block_evidence *block,
-                             const block_verdict *verdict, int i, element_account *account) {
+static void explain_code(const tile_trial *trial, int scale, const block_evidence *block, const block_verdict *verdict,
+                         int i, element_explanation *explanation) {
     const quant_plan *plan = trial->tiling.plan;
-    const block_member *member = &account->block.members[i];
-    account->rule = tile_screen_code_rule(&trial->estimate, scale);
-    account->admitted = member->admitted;
-    account->got = member->code;
-    account->wanted = member->admitted ? member->exact_code : verdict->wanted_codes[i];
-    account->lowest = block_code(plan, block->scale, member->lowest);
-    account->highest = block_code(plan, block->scale, member->highest);
+    const block_member *member = &explanation->block.members[i];
+    explanation->rule = tile_screen_code_rule(&trial->estimate, scale);
+    explanation->admitted = member->admitted;
+    explanation->got = member->code;
+    explanation->wanted = member->admitted ? member->exact_code : verdict->wanted_codes[i];
+    explanation->lowest = block_code(plan, block->scale, member->lowest);
+    explanation->highest = block_code(plan, block->scale, member->highest);
     int place = tile_trial_place(trial, scale, i);
     real_bounds bounds =
         activation_bounds(trial->workspace, &plan->activation, trial->rules, trial->bits->operands[OPERAND_GATE][place],
                           trial->bits->operands[OPERAND_LINEAR][place]);
-    accounting_write_exact(account, &bounds);
-    accounting_add_reason(account, "%s", reasons[account->rule]);
-    if (!member->admitted && account->wanted != member->exact_code) {
-        accounting_add_reason(account, "the target's scale is right only if this activation rounds the other way");
+    explanation_write_exact(explanation, &bounds);
+    explanation_add_reason(explanation, "%s", reasons[explanation->rule]);
+    if (!member->admitted && explanation->wanted != member->exact_code) {
+        explanation_add_reason(explanation, "the target's scale is right only if this activation rounds the other way");
     }
-    accounting_list_extras(account, plan->activation.format, &block->sets[i]);
-    if (account->extras[0] != '\0') {
-        size_t used = strlen(account->extras);
-        snprintf(account->extras + used, sizeof account->extras - used, " as the activation");
+    explanation_list_extras(explanation, plan->activation.format, &block->sets[i]);
+    if (explanation->extras[0] != '\0') {
+        size_t used = strlen(explanation->extras);
+        snprintf(explanation->extras + used, sizeof explanation->extras - used, " as the activation");
     }
-    add_operands(plan, member->index, account);
+    add_operands(plan, member->index, explanation);
     bool admitted[UINT8_MAX + 1];
     block_list_codes(plan, trial->rules, block, i, admitted);
     for (uint32_t code = 0; code <= UINT8_MAX; code++) {
         if (admitted[code]) {
-            accounting_add_range(account, code, code);
+            explanation_add_range(explanation, code, code);
         }
     }
 }
 
-static void account_for_scale(const tile_trial *trial, int scale, const block_verdict *verdict,
-                              element_account *account) {
-    account->rule = tile_screen_scale_rule(&trial->estimate, scale);
-    account->admitted = !verdict->scale_is_wrong;
-    account->got = account->block.scale;
-    uint32_t wanted = microscaling_scale(&trial->tiling.plan->quantiser, account->block.maximum);
-    account->wanted = wanted;
-    account->lowest = account->block.lowest_scale;
-    account->highest = account->block.highest_scale;
-    snprintf(account->exact, sizeof account->exact, "%.17g",
+static void explain_scale(const tile_trial *trial, int scale, const block_verdict *verdict,
+                          element_explanation *explanation) {
+    explanation->rule = tile_screen_scale_rule(&trial->estimate, scale);
+    explanation->admitted = !verdict->scale_is_wrong;
+    explanation->got = explanation->block.scale;
+    uint32_t wanted = microscaling_scale(&trial->tiling.plan->quantiser, explanation->block.maximum);
+    explanation->wanted = wanted;
+    explanation->lowest = explanation->block.lowest_scale;
+    explanation->highest = explanation->block.highest_scale;
+    snprintf(explanation->exact, sizeof explanation->exact, "%.17g",
              wanted == SCALE_NAN ? NAN : 1 / microscaling_multiplier(wanted));
-    accounting_add_reason(account, "%s", reasons[account->rule]);
+    explanation_add_reason(explanation, "%s", reasons[explanation->rule]);
 }
 
-void quant_account(oracle_workspace *workspace, const quant_plan *plan, const judging_rules *rules, int output,
-                   int64_t index, element_account *account) {
+void quant_explain(oracle_workspace *workspace, const quant_plan *plan, const judging_rules *rules, int output,
+                   int64_t index, element_explanation *explanation) {
     tile_trial trial;
     tile_bits bits;
     tile_trial_open(&trial, workspace, plan, rules);
@@ -98,31 +98,31 @@ void quant_account(oracle_workspace *workspace, const quant_plan *plan, const ju
     tile_trial_evidence(&trial, scale, true, &block);
     block_passes(plan, rules, &block, &verdict);
 
-    *account = (element_account){.ulps = NAN, .source_total = 2 * (int64_t)block.count};
-    account->block.count = block.count;
-    account->block.scale_index = trial.tiling.first_scale + scale;
-    account->block.scale = block.scale;
-    account->block.maximum = block_maximum(plan, &block);
-    block_scale_range(plan, &block, &account->block.lowest_scale, &account->block.highest_scale);
+    *explanation = (element_explanation){.ulps = NAN, .source_total = 2 * (int64_t)block.count};
+    explanation->block.count = block.count;
+    explanation->block.scale_index = trial.tiling.first_scale + scale;
+    explanation->block.scale = block.scale;
+    explanation->block.maximum = block_maximum(plan, &block);
+    block_scale_range(plan, &block, &explanation->block.lowest_scale, &explanation->block.highest_scale);
     int largest = 0;
     for (int i = 0; i < block.count; i++) {
-        block_member *member = &account->block.members[i];
+        block_member *member = &explanation->block.members[i];
         *member = describe_member(&trial, scale, &block, i);
         member->admitted = (verdict.wrong_codes >> i & 1) == 0;
         largest = isnan(member->exact) || fabs(member->exact) > fabs(block.sets[largest].exact) ? i : largest;
         if (output == OUTPUT_CODES && member->index == index) {
-            account_for_code(&trial, scale, &block, &verdict, i, account);
+            explain_code(&trial, scale, &block, &verdict, i, explanation);
         }
     }
     if (output == OUTPUT_SCALES) {
-        account_for_scale(&trial, scale, &verdict, account);
-        for (uint64_t code = account->block.lowest_scale; code <= account->block.highest_scale; code++) {
+        explain_scale(&trial, scale, &verdict, explanation);
+        for (uint64_t code = explanation->block.lowest_scale; code <= explanation->block.highest_scale; code++) {
             if (block_admits_scale(plan, &block, (uint32_t)code)) {
-                accounting_add_range(account, code, code);
+                explanation_add_range(explanation, code, code);
             }
         }
     }
     if (block.count > 0) {
-        add_operands(plan, account->block.members[largest].index, account);
+        add_operands(plan, explanation->block.members[largest].index, explanation);
     }
 }

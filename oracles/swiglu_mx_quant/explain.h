@@ -6,7 +6,7 @@
 #include "oracles/swiglu_mx_quant/plan.h"
 
 /* As the member of `oracle`. */
-void quant_account(oracle_workspace *workspace, const quant_plan *plan, const judging_rules *rules, int output,
-                   int64_t index, element_account *account);
+void quant_explain(oracle_workspace *workspace, const quant_plan *plan, const judging_rules *rules, int output,
+                   int64_t index, element_explanation *explanation);
 
 #endif

@@ -4,7 +4,7 @@
 #include "oracles/swiglu_mx_quant/tile_trial.h"
 
 /* MPFR's verdict, with its mismatches reported. */
-static bool confirm_block(const tile_trial *trial, hearing *session, int scale) {
+static bool confirm_block(const tile_trial *trial, judge_context *session, int scale) {
     block_evidence block;
     block_verdict verdict;
     tile_trial_evidence(trial, scale, true, &block);
@@ -12,16 +12,16 @@ static bool confirm_block(const tile_trial *trial, hearing *session, int scale) 
         return true;
     }
     if (verdict.scale_is_wrong) {
-        hearing_report(session,
-                       (mismatch){OUTPUT_SCALES, trial->tiling.first_scale + scale,
-                                  tile_screen_scale_rule(&trial->estimate, scale), block.scale, verdict.wanted_scale});
+        judge_context_report(session, (mismatch){OUTPUT_SCALES, trial->tiling.first_scale + scale,
+                                                 tile_screen_scale_rule(&trial->estimate, scale), block.scale,
+                                                 verdict.wanted_scale});
     }
     for (uint32_t wrong = verdict.wrong_codes; wrong != 0; wrong &= wrong - 1) {
         int i = __builtin_ctz(wrong);
-        hearing_report(session,
-                       (mismatch){OUTPUT_CODES, quant_tiling_index(&trial->tiling, tile_trial_place(trial, scale, i)),
-                                  tile_screen_code_rule(&trial->estimate, scale), block.codes[i],
-                                  verdict.wanted_codes[i]});
+        judge_context_report(session, (mismatch){OUTPUT_CODES,
+                                                 quant_tiling_index(&trial->tiling, tile_trial_place(trial, scale, i)),
+                                                 tile_screen_code_rule(&trial->estimate, scale), block.codes[i],
+                                                 verdict.wanted_codes[i]});
     }
     return false;
 }
@@ -36,15 +36,15 @@ static bool screen_sets_pass(const tile_trial *trial, int scale) {
     return block_passes(trial->tiling.plan, trial->rules, &block, &verdict);
 }
 
-static void record_margin(const tile_trial *trial, hearing *session, int rule, int place) {
+static void record_margin(const tile_trial *trial, judge_context *session, int rule, int place) {
     double margin =
         activation_margin(&trial->tiling.plan->activation, trial->rules, trial->bits->operands[OPERAND_GATE][place],
                           trial->bits->operands[OPERAND_LINEAR][place]);
-    hearing_record_error(session, rule, margin, 0);
+    judge_context_record_error(session, rule, margin, 0);
 }
 
 /* Whether a block is just what the estimates give. Where it is not, some activation used part of its band. */
-static bool compare_block(const tile_trial *trial, hearing *session, int scale) {
+static bool compare_block(const tile_trial *trial, judge_context *session, int scale) {
     const tile_estimate *estimate = &trial->estimate;
     bool same_scale = trial->bits->scales[scale] == estimate->scales[scale];
     bool same = same_scale;
@@ -61,7 +61,7 @@ static bool compare_block(const tile_trial *trial, hearing *session, int scale) 
     return same;
 }
 
-static void judge_tile(const tile_trial *trial, hearing *session) {
+static void judge_tile(const tile_trial *trial, judge_context *session) {
     const tile_bits *bits = trial->bits;
     const tile_estimate *estimate = &trial->estimate;
     bool all_same = memcmp(bits->codes, estimate->codes, bits->count * sizeof *bits->codes) == 0 &&
@@ -74,7 +74,7 @@ static void judge_tile(const tile_trial *trial, hearing *session) {
         if (trial->rules->no_screen || !(same || screen_sets_pass(trial, scale))) {
             confirm_block(trial, session, scale);
         } else if (count > 0 && workspace_audit_turn(trial->workspace, SCREEN_ACTIVATION, 1) >= 0) {
-            hearing_record_audit(session, count + 1, confirm_block(trial, session, scale));
+            judge_context_record_audit(session, count + 1, confirm_block(trial, session, scale));
         }
     }
 }
@@ -86,7 +86,7 @@ static bool same_bits(const tile_bits *a, const tile_bits *b) {
            memcmp(a->scales, b->scales, a->scale_count * sizeof *a->scales) == 0;
 }
 
-void quant_judge(hearing *session, const quant_plan *plan) {
+void quant_judge(judge_context *session, const quant_plan *plan) {
     tile_trial trial;
     tile_trial_open(&trial, session->workspace, plan, session->rules);
     tile_bits bits[2];

@@ -6,6 +6,6 @@
 #include "oracles/core/judge_context.h"
 #include "oracles/swiglu_mx_quant/plan.h"
 
-void quant_judge(hearing *session, const quant_plan *plan);
+void quant_judge(judge_context *session, const quant_plan *plan);
 
 #endif

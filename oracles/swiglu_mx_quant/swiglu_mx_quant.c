@@ -43,15 +43,15 @@ static void judge(oracle_workspace *workspace, const op_call *call, const judgin
                   mismatch_handler on_mismatch, void *context, judging_tally *tally) {
     quant_plan plan;
     plan_valid_call(&plan, call);
-    hearing session = hearing_open(workspace, rules, on_mismatch, context, tally);
+    judge_context session = judge_context_open(workspace, rules, on_mismatch, context, tally);
     quant_judge(&session, &plan);
 }
 
-static void account(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
-                    int64_t index, element_account *result) {
+static void explain(oracle_workspace *workspace, const op_call *call, const judging_rules *rules, int output,
+                    int64_t index, element_explanation *result) {
     quant_plan plan;
     plan_valid_call(&plan, call);
-    quant_account(workspace, &plan, rules, output, index, result);
+    quant_explain(workspace, &plan, rules, output, index, result);
 }
 
 static double multiplier_or_nan(uint32_t scale) {
@@ -84,4 +84,4 @@ static void estimate(oracle_workspace *workspace, const op_call *call, int outpu
     }
 }
 
-const oracle swiglu_mx_quant_oracle = {rule_names, QUANT_RULES, validate, specified, compute, judge, account, estimate};
+const oracle swiglu_mx_quant_oracle = {rule_names, QUANT_RULES, validate, specified, compute, judge, explain, estimate};

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const double patience = 60;
+static const double soft_timeout = 60;
 
 static process *run_shell(const char *script, int descriptor) {
     process_plan plan = {.argv = (const char *const[]){"sh", "-c", script, NULL},
@@ -18,7 +18,7 @@ static process *run_shell(const char *script, int descriptor) {
 
 static void the_log_holds_the_end_of_both_streams(UNUSED_STATE) {
     g_autoptr(process) child = run_shell("head -c 200000 /dev/zero; echo out; echo err >&2; exit 7", -1);
-    assert_true(process_wait(child, patience));
+    assert_true(process_wait(child, soft_timeout));
     process_trim_log(child);
     g_autofree char *log = process_read_log(child);
     g_autofree char *how = process_describe_status(process_status(child));
@@ -43,10 +43,10 @@ static void grandchildren_end_when_the_parent_is_killed(UNUSED_STATE) {
         pause();
     }
     close(ends[1]);
-    assert_int_equal(channel_receive(ends[0], NULL, 0, NULL, patience), CHANNEL_OK);
+    assert_int_equal(channel_receive(ends[0], NULL, 0, NULL, soft_timeout), CHANNEL_OK);
     kill(parent, SIGKILL);
     waitpid(parent, NULL, 0);
-    assert_int_equal(channel_receive(ends[0], NULL, 0, NULL, patience), CHANNEL_CLOSED);
+    assert_int_equal(channel_receive(ends[0], NULL, 0, NULL, soft_timeout), CHANNEL_CLOSED);
     close(ends[0]);
 }
 
@@ -62,7 +62,7 @@ static void long_messages_arrive_whole(UNUSED_STATE) {
         _exit(!channel_send(ends[1], sent, SIZE));
     }
     size_t size = 0;
-    assert_int_equal(channel_receive(ends[0], got, SIZE, &size, patience), CHANNEL_OK);
+    assert_int_equal(channel_receive(ends[0], got, SIZE, &size, soft_timeout), CHANNEL_OK);
     assert_int_equal(size, SIZE);
     assert_memory_equal(got, sent, SIZE);
     waitpid(sender, NULL, 0);

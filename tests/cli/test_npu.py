@@ -15,14 +15,14 @@ FAULTS = ["507015", "507018", "507035", "507043", "507014", "507046", "crash"]
 KINDS = {"507046": "hang", "stuck": "hang", "crash": "crash"}
 
 
-def ledger():
+def call_log():
     """(process, event, details...) for everything that the stand-in has noted."""
-    path = Path("ledger")
+    path = Path("call_log")
     return [line.split() for line in path.read_text().splitlines()] if path.exists() else []
 
 
 def events(kind):
-    return [entry for entry in ledger() if entry[1] == kind]
+    return [entry for entry in call_log() if entry[1] == kind]
 
 
 def is_running(process):
@@ -48,7 +48,7 @@ def standin(scratch_folder, monkeypatch):
     monkeypatch.setenv("ASCEND_HOME_PATH", str(STANDIN / "current"))
     monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", str(STANDIN / "package"))
     monkeypatch.setenv("OPFUZZ_LOCK_DIR", str(scratch_folder))
-    monkeypatch.setenv("STANDIN_LEDGER", str(scratch_folder / "ledger"))
+    monkeypatch.setenv("STANDIN_CALL_LOG", str(scratch_folder / "call_log"))
     yield
     assert events("violation") == []
     wait_until(lambda: not any(is_running(entry[0]) for entry in events("start")))
@@ -249,6 +249,6 @@ wait = lambda: rt.aclrtSynchronizeStreamWithTimeout(stream, -1)
     ("os.wait() if os.fork() else rt.aclrtFree(memory)", "do not fork"),
 ])
 def test_the_standin_catches_misuse(misuse, rule, monkeypatch):
-    monkeypatch.delenv("STANDIN_LEDGER")
+    monkeypatch.delenv("STANDIN_CALL_LOG")
     result = subprocess.run([sys.executable, "-S", "-c", OPEN_DEVICE + misuse], capture_output=True, text=True)
     assert "a rule was broken" in result.stderr and rule in result.stderr

@@ -1,4 +1,4 @@
-/* Settings, the ledger, the stages of a process, and handles. */
+/* Settings, the log of calls, the stages of a process, and handles. */
 #include "tests/npu/standin.h"
 
 #include <stdio.h>
@@ -45,15 +45,15 @@ bool standin_is_950(void) {
 }
 
 void standin_note(const char *format, ...) {
-    const char *path = getenv("STANDIN_LEDGER");
-    FILE *ledger = path != NULL ? fopen(path, "ae") : NULL;
-    if (ledger != NULL) {
+    const char *path = getenv("STANDIN_CALL_LOG");
+    FILE *call_log = path != NULL ? fopen(path, "ae") : NULL;
+    if (call_log != NULL) {
         va_list values;
         va_start(values, format);
         g_autofree char *line = g_strdup_vprintf(format, values);
         va_end(values);
-        fprintf(ledger, "%d %s\n", getpid(), line);
-        fclose(ledger);
+        fprintf(call_log, "%d %s\n", getpid(), line);
+        fclose(call_log);
     }
 }
 

@@ -11,7 +11,7 @@
  *                        element count, modulo the length of the list, picks one
  *   STANDIN_FAULT_EVERY  each process's Nth launch is faulty; 1 by default
  *   STANDIN_SINGLE_OP    "refuse" makes aclopCompileAndExecute refuse, as the vendor's manual says of the 950
- *   STANDIN_LEDGER       a file that gets a line for each start, launch, fault, broken rule and end */
+ *   STANDIN_CALL_LOG       a file that gets a line for each start, launch, fault, broken rule and end */
 #ifndef OPFUZZ_TESTS_NPU_STANDIN_H
 #define OPFUZZ_TESTS_NPU_STANDIN_H
 

@@ -36,7 +36,7 @@ static void malformed_tensors_get_their_status(UNUSED_STATE) {
         specimen self;
         specimen_open(&self, oracles[i % 3]);
         self.attrs[0].integer = 1;
-        self.call = (op_call){{tensor, tensor, tensor}, {tensor, tensor}, self.attrs};
+        self.call = (op_call){.inputs = {tensor, tensor, tensor}, .outputs = {tensor, tensor}, .attrs = self.attrs};
         assert_int_equal(status_of(&self), cases[i / 3].status);
         self.call.outputs[0] = NULL;
         assert_int_equal(status_of(&self), OPFUZZ_NULL_ARGUMENT);
@@ -85,13 +85,13 @@ static void indices_pass_32_bits(UNUSED_STATE) {
 
     specimen self;
     specimen_open(&self, &cummin_oracle);
-    self.call = (op_call){{&view}, {&view, &view}, self.attrs};
+    self.call = (op_call){.inputs = {&view}, .outputs = {&view, &view}, .attrs = self.attrs};
     assert_int_equal(status_of(&self), OPFUZZ_OK);
     self.attrs[0].integer = 1;
     assert_int_equal(status_of(&self), OPFUZZ_INVALID_ARGUMENT);
 }
 
-/* Spoils elements one at a time: the judge must name each and no other, and the account must agree. */
+/* Spoils elements one at a time: the judge must name each and no other, and the explanation must agree. */
 static void check_each_spoilt_element_is_found(specimen *self) {
     assert_int_equal(status_of(self), OPFUZZ_OK);
     self->oracle->compute(workspace, &self->call);
@@ -107,9 +107,9 @@ static void check_each_spoilt_element_is_found(specimen *self) {
         assert_in_range(specimen_judge(self, workspace, exact, &outcome), 1,
                         tensor->dtype == OPFUZZ_FLOAT8_E8M0 ? 33 : 1);
         assert_true(outcome.found[0].output == output && outcome.found[0].index == index);
-        element_account account;
-        self->oracle->account(workspace, &self->call, &exact, output, index, &account);
-        assert_true(!account.admitted && account.wanted == right && outcome.found[0].wanted == right);
+        element_explanation explanation;
+        self->oracle->explain(workspace, &self->call, &exact, output, index, &explanation);
+        assert_true(!explanation.admitted && explanation.wanted == right && outcome.found[0].wanted == right);
         specimen_set(tensor, index, right);
     }
     specimen_close(self);

@@ -31,15 +31,15 @@ static int last_winner(const uint16_t *line, int reading) {
 static void check_line(const specimen *self, judging_rules rules) {
     const uint16_t *line = self->call.inputs[0]->data;
     self->oracle->compute(workspace, &self->call);
-    element_account account;
-    self->oracle->account(workspace, &self->call, &rules, 1, LENGTH - 1, &account);
-    assert_int_equal(account.got, last_winner(line, 0));
+    element_explanation explanation;
+    self->oracle->explain(workspace, &self->call, &rules, 1, LENGTH - 1, &explanation);
+    assert_int_equal(explanation.got, last_winner(line, 0));
     for (int row = -1; row <= LENGTH; row++) {
         bool wins = false;
         for (int reading = 0; reading < (rules.flush_subnormals ? 1 << LENGTH : 1); reading++) {
             wins |= last_winner(line, reading) == row;
         }
-        assert_int_equal(slow_in_ranges(&account, (uint32_t)row), wins);
+        assert_int_equal(slow_in_ranges(&explanation, (uint32_t)row), wins);
         specimen_set(self->call.outputs[1], LENGTH - 1, (uint32_t)row);
         for (int kind = 0; kind < KINDS; kind++) {
             specimen_set(self->call.outputs[0], LENGTH - 1, kinds[kind]);
@@ -69,8 +69,8 @@ static void cummin_admits_just_what_some_reading_gives(UNUSED_STATE) {
 
 static void check_routing(const specimen *self, const uint16_t *inputs, int output, judging_rules rules) {
     self->oracle->compute(workspace, &self->call);
-    element_account account;
-    self->oracle->account(workspace, &self->call, &rules, output, 0, &account);
+    element_explanation explanation;
+    self->oracle->explain(workspace, &self->call, &rules, output, 0, &explanation);
     for (int kind = 0; kind < KINDS; kind++) {
         bool admitted = false;
         for (int reading = 0; reading < (rules.flush_subnormals ? 8 : 1); reading++) {
@@ -80,7 +80,7 @@ static void check_routing(const specimen *self, const uint16_t *inputs, int outp
         specimen_set(self->call.outputs[output], 0, kinds[kind]);
         specimen_outcome outcome;
         assert_int_equal(specimen_judge(self, workspace, rules, &outcome), !admitted);
-        assert_int_equal(slow_in_ranges(&account, kinds[kind]), admitted);
+        assert_int_equal(slow_in_ranges(&explanation, kinds[kind]), admitted);
     }
 }
 

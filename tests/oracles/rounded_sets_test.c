@@ -155,25 +155,25 @@ static bool union_admits(const slow_union *all, opfuzz_dtype dtype, double got, 
 /* Every other element holds its computed result, so the judge may object to this one alone. */
 static void check_element(const specimen *self, const judging_rules *rules, int64_t index, const slow_union *all) {
     const opfuzz_tensor *result = self->call.outputs[0];
-    element_account account;
-    self->oracle->account(workspace, &self->call, rules, 0, index, &account);
-    assert_true(account.admitted);
-    assert_int_equal(account.wanted, account.got);
+    element_explanation explanation;
+    self->oracle->explain(workspace, &self->call, rules, 0, index, &explanation);
+    assert_true(explanation.admitted);
+    assert_int_equal(explanation.wanted, explanation.got);
     assert_true(rules->flush_subnormals ||
-                slow_same(slow_value(result->dtype, account.got), all->sets[all->count - 1].nearest));
+                slow_same(slow_value(result->dtype, explanation.got), all->sets[all->count - 1].nearest));
     uint64_t candidates[SLOW_MAX_CANDIDATES];
-    for (int i = slow_candidates(&account, result->dtype, candidates) - 1; i >= 0; i--) {
+    for (int i = slow_candidates(&explanation, result->dtype, candidates) - 1; i >= 0; i--) {
         bool admitted = union_admits(all, result->dtype, slow_value(result->dtype, candidates[i]),
                                      self->oracle == &maximum_grad_oracle);
         specimen_set(result, index, candidates[i]);
         specimen_outcome outcome;
         assert_int_equal(specimen_judge(self, workspace, *rules, &outcome), !admitted);
-        bool list_is_full = account.range_count == ACCOUNT_MAX_RANGES; /* its last range then covers too much */
-        assert_true(slow_in_ranges(&account, candidates[i]) ? admitted || list_is_full : !admitted);
-        assert_true(admitted || (outcome.found[0].index == index && outcome.found[0].wanted == account.wanted &&
-                                 outcome.found[0].rule == account.rule));
+        bool list_is_full = explanation.range_count == EXPLANATION_MAX_RANGES; /* its last range then covers too much */
+        assert_true(slow_in_ranges(&explanation, candidates[i]) ? admitted || list_is_full : !admitted);
+        assert_true(admitted || (outcome.found[0].index == index && outcome.found[0].wanted == explanation.wanted &&
+                                 outcome.found[0].rule == explanation.rule));
     }
-    specimen_set(result, index, account.got);
+    specimen_set(result, index, explanation.got);
 }
 
 static void check_calls(void (*draw)(specimen *), int calls) {

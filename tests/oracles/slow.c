@@ -121,16 +121,17 @@ bool slow_admits(const slow_set *set, opfuzz_dtype dtype, double got) {
     return isfinite(got) && set->reach[0] <= got && got <= set->reach[1];
 }
 
-int slow_candidates(const element_account *account, opfuzz_dtype dtype, uint64_t *candidates) {
+int slow_candidates(const element_explanation *explanation, opfuzz_dtype dtype, uint64_t *candidates) {
     uint64_t sign = 1ULL << (slow_width(dtype) - 1);
     uint64_t infinity = sign - (1U << fraction_bits(dtype));
     const uint64_t others[] = {
-        0, sign, infinity, sign | infinity, infinity + 1, account->wanted, account->wanted ^ sign};
+        0, sign, infinity, sign | infinity, infinity + 1, explanation->wanted, explanation->wanted ^ sign};
     int count = 0;
     for (; count < (int)(sizeof others / sizeof *others); count++) {
         candidates[count] = others[count];
     }
-    for (const pattern_range *range = account->ranges; range < account->ranges + account->range_count; range++) {
+    for (const pattern_range *range = explanation->ranges; range < explanation->ranges + explanation->range_count;
+         range++) {
         candidates[count++] = (range->low - 1) % (2 * sign);
         candidates[count++] = range->low;
         candidates[count++] = range->high;
@@ -139,10 +140,10 @@ int slow_candidates(const element_account *account, opfuzz_dtype dtype, uint64_t
     return count;
 }
 
-bool slow_in_ranges(const element_account *account, uint64_t bits) {
+bool slow_in_ranges(const element_explanation *explanation, uint64_t bits) {
     bool listed = false;
-    for (int i = 0; i < account->range_count; i++) {
-        listed |= account->ranges[i].low <= bits && bits <= account->ranges[i].high;
+    for (int i = 0; i < explanation->range_count; i++) {
+        listed |= explanation->ranges[i].low <= bits && bits <= explanation->ranges[i].high;
     }
     return listed;
 }

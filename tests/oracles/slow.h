@@ -36,9 +36,9 @@ slow_set slow_set_of(opfuzz_dtype dtype, const judging_rules *rules, mpfr_srcptr
 slow_set slow_set_of_special(double value);
 bool slow_admits(const slow_set *set, opfuzz_dtype dtype, double got);
 
-/* Patterns on and around each edge of an account's set, and a few others. Returns how many. */
-enum { SLOW_MAX_CANDIDATES = 4 * ACCOUNT_MAX_RANGES + 8 };
-int slow_candidates(const element_account *account, opfuzz_dtype dtype, uint64_t *candidates);
-bool slow_in_ranges(const element_account *account, uint64_t bits);
+/* Patterns on and around each edge of an explanation's set, and a few others. Returns how many. */
+enum { SLOW_MAX_CANDIDATES = 4 * EXPLANATION_MAX_RANGES + 8 };
+int slow_candidates(const element_explanation *explanation, opfuzz_dtype dtype, uint64_t *candidates);
+bool slow_in_ranges(const element_explanation *explanation, uint64_t bits);
 
 #endif

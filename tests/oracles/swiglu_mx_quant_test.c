@@ -215,12 +215,12 @@ static void check_first_block(const specimen *self, const quant_plan *plan, cons
         assert_int_equal(specimen_judge(self, workspace, *rules, &outcome) == 0, reachable);
         verdicts[reachable]++;
         if (!reachable) {
-            element_account account;
-            self->oracle->account(workspace, &self->call, rules, outcome.found[0].output, outcome.found[0].index,
-                                  &account);
-            assert_false(account.admitted);
-            assert_int_equal(account.wanted, outcome.found[0].wanted);
-            assert_int_not_equal(account.wanted, account.got);
+            element_explanation explanation;
+            self->oracle->explain(workspace, &self->call, rules, outcome.found[0].output, outcome.found[0].index,
+                                  &explanation);
+            assert_false(explanation.admitted);
+            assert_int_equal(explanation.wanted, outcome.found[0].wanted);
+            assert_int_not_equal(explanation.wanted, explanation.got);
         }
     }
 }

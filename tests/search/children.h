@@ -20,25 +20,25 @@ typedef struct {
     size_t parent_size;
     uint64_t born;
     double seconds; /* of counted work */
-} nursery;
+} child_source;
 
-static inline nursery *nursery_create(search_settings settings) {
-    nursery *self = g_new0(nursery, 1);
+static inline child_source *child_source_create(search_settings settings) {
+    child_source *self = g_new0(child_source, 1);
     self->settings = settings;
     self->settings.ops = settings.ops != 0 ? settings.ops : OP_SET_ALL;
     self->mutator = mutator_create(&self->settings);
     return self;
 }
 
-static inline void nursery_destroy(nursery *self) {
+static inline void child_source_destroy(child_source *self) {
     mutator_destroy(self->mutator);
     case_release(&self->child);
     g_free(self);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(nursery, nursery_destroy)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(child_source, child_source_destroy)
 
 /* The next child of a given parent. It must decode, and be admitted. */
-static inline const op_case *nursery_child_of(nursery *self, engine_input parent) {
+static inline const op_case *child_source_child_of(child_source *self, engine_input parent) {
     self->size =
         mutator_mutate(self->mutator, parent, (engine_input){0}, ++self->born, self->bytes, sizeof self->bytes);
     assert_in_range(self->size, 1, sizeof self->bytes);
@@ -49,8 +49,8 @@ static inline const op_case *nursery_child_of(nursery *self, engine_input parent
 }
 
 /* The next child of some earlier one. */
-static inline const op_case *nursery_next(nursery *self) {
-    const op_case *child = nursery_child_of(self, (engine_input){self->parent, self->parent_size});
+static inline const op_case *child_source_next(child_source *self) {
+    const op_case *child = child_source_child_of(self, (engine_input){self->parent, self->parent_size});
     if (self->born % NURSERY_PARENT_EVERY == 0) {
         memcpy(self->parent, self->bytes, self->size);
         self->parent_size = self->size;

@@ -43,22 +43,22 @@ static void each_step_toward_the_edge_is_new(UNUSED_STATE) {
 }
 
 static void skipped_cases_earn_one_feature_an_operator(UNUSED_STATE) {
-    g_autoptr(nursery) run = nursery_create((search_settings){0});
+    g_autoptr(child_source) run = child_source_create((search_settings){0});
     g_autofree verdict *result = start(OUTCOME_SKIP);
     int total = 0;
     for (int i = 0; i < 500; i++) {
-        total += count_news(nursery_next(run), result);
+        total += count_news(child_source_next(run), result);
     }
     assert_int_equal(total, OP_COUNT);
 }
 
 static void the_corpus_stays_small(UNUSED_STATE) {
-    g_autoptr(nursery) run = nursery_create((search_settings){0});
+    g_autoptr(child_source) run = child_source_create((search_settings){0});
     g_autofree verdict *result = start(OUTCOME_PASS);
     int kept = 0;
     int large = 0;
     for (int i = 0; i < 20000; i++) {
-        const op_case *c = nursery_next(run);
+        const op_case *c = child_source_next(run);
         bool novel = count_news(c, result) > 0;
         kept += novel;
         large += novel && case_work(c) > 1 << 13;

@@ -17,10 +17,10 @@ static const char *broken_rule(arena *memory, const op_case *c) {
 }
 
 static void children_are_valid_and_carry_no_recordings(UNUSED_STATE) {
-    g_autoptr(nursery) run = nursery_create((search_settings){.memory_limit = 1 << 22});
+    g_autoptr(child_source) run = child_source_create((search_settings){.memory_limit = 1 << 22});
     g_autoptr(arena) memory = arena_create();
     for (int i = 0; i < 6000; i++) {
-        const op_case *c = nursery_next(run);
+        const op_case *c = child_source_next(run);
         assert_null(broken_rule(memory, c));
         for (int slot = c->op->input_count; slot < c->op->operand_count; slot++) {
             assert_int_equal(c->operands[slot].elements.kind, FILL_NONE);
@@ -31,12 +31,13 @@ static void children_are_valid_and_carry_no_recordings(UNUSED_STATE) {
 /* Each entry is part of the oracle's sentence for one rule. */
 static void expect_rules(op_set ops, const char *const *rules) {
     static const char *const common[] = {"is NULL", "NULL data", "negative extent", "rank is not", NULL};
-    g_autoptr(nursery) run = nursery_create((search_settings){.ops = ops, .invalid = true, .max_elements = 200});
+    g_autoptr(child_source) run =
+        child_source_create((search_settings){.ops = ops, .invalid = true, .max_elements = 200});
     g_autoptr(arena) memory = arena_create();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     bool empty_and_invalid = false;
     for (int i = 0; i < (ops == ONLY(swiglu_mx_quant) ? 12000 : 3000); i++) {
-        const op_case *c = nursery_next(run);
+        const op_case *c = child_source_next(run);
         if (admission_broken_rule(c) != NULL) {
             assert_string_equal(broken_rule(memory, c), admission_broken_rule(c));
             g_hash_table_add(seen, (gpointer)admission_broken_rule(c));
@@ -90,13 +91,13 @@ static void every_rule_is_broken(UNUSED_STATE) {
 }
 
 static void flags_narrow_the_search(UNUSED_STATE) {
-    g_autoptr(nursery) run =
-        nursery_create((search_settings){.dtypes = DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_FLOAT8_E5M2),
-                                         .contiguous_only = true,
-                                         .no_broadcast = true});
+    g_autoptr(child_source) run =
+        child_source_create((search_settings){.dtypes = DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_FLOAT8_E5M2),
+                                              .contiguous_only = true,
+                                              .no_broadcast = true});
     assert_int_equal(search_possible_ops(&run->settings), OP_SET_ALL & ~ONLY(add_example));
     for (int i = 0; i < 3000; i++) {
-        const op_case *c = nursery_next(run);
+        const op_case *c = child_source_next(run);
         for (int slot = 0; slot < c->op->operand_count; slot++) {
             const operand *tensor = &c->operands[slot];
             assert_true(tensor->absent || tensor->rank == 0 || tensor->strides[tensor->rank - 1] == 1);
@@ -123,9 +124,9 @@ static void tight_limits_still_give_children(UNUSED_STATE) {
     static const search_settings limits[] = {
         {.max_elements = 1, .invalid = true}, {.max_elements = 50}, {.memory_limit = 256}};
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        g_autoptr(nursery) run = nursery_create(limits[i]);
+        g_autoptr(child_source) run = child_source_create(limits[i]);
         for (int n = 0; n < 1000; n++) {
-            const op_case *c = nursery_next(run);
+            const op_case *c = child_source_next(run);
             assert_true(limits[i].max_elements == 0 || case_work(c) <= MAX(limits[i].max_elements, 4));
             assert_true(limits[i].memory_limit == 0 || case_memory(c) <= limits[i].memory_limit);
         }
@@ -134,72 +135,72 @@ static void tight_limits_still_give_children(UNUSED_STATE) {
 
 /* Parents that are damaged, invalid or at odds with the settings. The child is written over them. */
 static void any_parent_will_do(UNUSED_STATE) {
-    g_autoptr(nursery) source = nursery_create((search_settings){.invalid = true, .max_elements = 64});
-    g_autoptr(nursery) run =
-        nursery_create((search_settings){.dtypes = DTYPE_BIT(OPFUZZ_BFLOAT16), .no_broadcast = true});
+    g_autoptr(child_source) source = child_source_create((search_settings){.invalid = true, .max_elements = 64});
+    g_autoptr(child_source) run =
+        child_source_create((search_settings){.dtypes = DTYPE_BIT(OPFUZZ_BFLOAT16), .no_broadcast = true});
     rng random = {1};
     for (int i = 0; i < 6000; i++) {
-        nursery_next(source);
+        child_source_next(source);
         memcpy(run->bytes, source->bytes, source->size);
         for (int64_t damage = random_below(&random, 3); damage > 0; damage--) {
             run->bytes[random_below(&random, (int64_t)source->size)] = (uint8_t)random_bits(&random);
         }
-        nursery_child_of(run, (engine_input){run->bytes, source->size - random_one_in(&random, 20)});
+        child_source_child_of(run, (engine_input){run->bytes, source->size - random_one_in(&random, 20)});
     }
 }
 
 static void a_giant_parent_is_cut_down(UNUSED_STATE) {
-    g_autoptr(nursery) run = nursery_create((search_settings){0});
+    g_autoptr(child_source) run = child_source_create((search_settings){0});
     g_auto(op_case) giant = {0};
     const char *purpose = NULL;
     for (int number = 0; giant_case(&run->settings, number, &giant, &purpose); number++) {
         run->parent_size = wire_encode(&giant, run->parent, sizeof run->parent);
         for (int i = 0; i < 20; i++) {
-            assert_true(case_work(nursery_child_of(run, (engine_input){run->parent, run->parent_size})) < 1 << 27);
+            assert_true(case_work(child_source_child_of(run, (engine_input){run->parent, run->parent_size})) < 1 << 27);
         }
     }
 }
 
 static void children_take_after_their_parent(UNUSED_STATE) {
-    g_autoptr(nursery) run = nursery_create((search_settings){.ops = ONLY(cummin)});
+    g_autoptr(child_source) run = child_source_create((search_settings){.ops = ONLY(cummin)});
     g_auto(op_case) seed = {0};
     assert_true(case_file_read(SOURCE_ROOT "/corpora/seeds/cummin/middle-axis.json", INT64_MAX, &seed, NULL, NULL));
     run->parent_size = wire_encode(&seed, run->parent, sizeof run->parent);
     int alike = 0;
     for (int i = 0; i < 1000; i++) {
-        const op_case *c = nursery_child_of(run, (engine_input){run->parent, run->parent_size});
+        const op_case *c = child_source_child_of(run, (engine_input){run->parent, run->parent_size});
         alike += operand_same_shape(c->operands, seed.operands) && c->attrs[CUMMIN_DIM].integer == 1;
     }
     assert_in_range(alike, 50, 600);
 }
 
 static void the_same_calls_give_the_same_children(UNUSED_STATE) {
-    g_autoptr(nursery) first = nursery_create((search_settings){.invalid = true});
-    g_autoptr(nursery) second = nursery_create((search_settings){.invalid = true});
+    g_autoptr(child_source) first = child_source_create((search_settings){.invalid = true});
+    g_autoptr(child_source) second = child_source_create((search_settings){.invalid = true});
     for (int i = 0; i < 2000; i++) {
-        nursery_next(first);
-        nursery_next(second);
+        child_source_next(first);
+        child_source_next(second);
         assert_int_equal(first->size, second->size);
         assert_memory_equal(first->bytes, second->bytes, first->size);
     }
 }
 
 static void without_feedback_parents_count_for_nothing(UNUSED_STATE) {
-    g_autoptr(nursery) first = nursery_create((search_settings){.no_feedback = true});
-    g_autoptr(nursery) second = nursery_create((search_settings){.no_feedback = true});
+    g_autoptr(child_source) first = child_source_create((search_settings){.no_feedback = true});
+    g_autoptr(child_source) second = child_source_create((search_settings){.no_feedback = true});
     for (int i = 0; i < 500; i++) {
-        nursery_next(first);
-        nursery_child_of(second, (engine_input){0});
+        child_source_next(first);
+        child_source_child_of(second, (engine_input){0});
         assert_memory_equal(first->bytes, second->bytes, first->size);
     }
 }
 
 static void the_search_learns_what_a_target_declines(UNUSED_STATE) {
-    g_autoptr(nursery) run = nursery_create((search_settings){.ops = ONLY(cummin)});
+    g_autoptr(child_source) run = child_source_create((search_settings){.ops = ONLY(cummin)});
     g_autofree verdict *result = g_new0(verdict, 1);
     int taken = 0;
     for (int i = 0; i < 4000; i++) {
-        const op_case *c = nursery_child_of(run, (engine_input){0});
+        const op_case *c = child_source_child_of(run, (engine_input){0});
         bool takes = c->operands[CUMMIN_SELF].dtype == OPFUZZ_FLOAT32 && operand_is_dense(c->operands) &&
                      c->operands[CUMMIN_INDICES].dtype == OPFUZZ_INT64;
         result->valid = true;

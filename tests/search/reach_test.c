@@ -241,7 +241,7 @@ static const struct {
 
 /* Returns how many of the operator's conditions never came up. */
 static int count_missing(int op) {
-    g_autoptr(nursery) run = nursery_create((search_settings){.ops = (op_set)1 << op});
+    g_autoptr(child_source) run = child_source_create((search_settings){.ops = (op_set)1 << op});
     bool open[G_N_ELEMENTS(conditions)];
     int left = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
@@ -249,7 +249,7 @@ static int count_missing(int op) {
         left += open[i];
     }
     while (left > 0 && run->seconds < 30) {
-        const op_case *c = nursery_next(run);
+        const op_case *c = child_source_next(run);
         for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
             if (open[i] && conditions[i].holds(c)) {
                 open[i] = false;

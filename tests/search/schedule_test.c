@@ -4,11 +4,11 @@ typedef struct {
     double spent[OP_COUNT];
     int longest[OP_COUNT];
     int64_t most_elements;
-} account;
+} work_done;
 
 /* Follows a schedule with cases that cost 30 us and 10 ns an element. */
-static account follow(schedule *plan, double seconds) {
-    account total = {{0}, {0}, 0};
+static work_done follow(schedule *plan, double seconds) {
+    work_done total = {{0}, {0}, 0};
     for (double now = 0; now < seconds * 1e9;) {
         work_order order = schedule_next(plan);
         double cost = 30000 + 10.0 * MAX(plan->settings->slowness, 1) * (double)MIN(4 * order.low, order.high);
@@ -21,14 +21,14 @@ static account follow(schedule *plan, double seconds) {
     return total;
 }
 
-static account follow_anew(search_settings settings, double seconds) {
+static work_done follow_anew(search_settings settings, double seconds) {
     schedule plan;
     schedule_init(&plan, &settings);
     return follow(&plan, seconds);
 }
 
 static void weights_share_the_work(UNUSED_STATE) {
-    account total = follow_anew((search_settings){.ops = 7, .weights = {3, 1, 0, 5}, .max_elements = 1 << 16}, 2);
+    work_done total = follow_anew((search_settings){.ops = 7, .weights = {3, 1, 0, 5}, .max_elements = 1 << 16}, 2);
     assert_in_range((int)(100 * total.spent[0] / total.spent[1]), 295, 305);
     assert_true(total.spent[2] == 0 && total.spent[3] == 0);
 }
@@ -38,7 +38,7 @@ static void the_first_second_is_cheap(UNUSED_STATE) {
 }
 
 static void every_operator_meets_several_of_the_longest_cases(UNUSED_STATE) {
-    account total = follow_anew((search_settings){.ops = OP_SET_ALL}, 30);
+    work_done total = follow_anew((search_settings){.ops = OP_SET_ALL}, 30);
     for (int op = 0; op < OP_COUNT; op++) {
         assert_in_range(total.longest[op], 3, 20);
     }

@@ -84,13 +84,13 @@ static void note_block(landings *seen, const op_case *c, int64_t row) {
 }
 
 static landings observe(opfuzz_dtype dtype, opfuzz_dtype format) {
-    g_autoptr(nursery) run = nursery_create((search_settings){.ops = ONLY(swiglu_mx_quant),
-                                                              .dtypes = DTYPE_BIT(dtype) | DTYPE_BIT(format),
-                                                              .contiguous_only = true,
-                                                              .max_elements = 1024});
+    g_autoptr(child_source) run = child_source_create((search_settings){.ops = ONLY(swiglu_mx_quant),
+                                                                        .dtypes = DTYPE_BIT(dtype) | DTYPE_BIT(format),
+                                                                        .contiguous_only = true,
+                                                                        .max_elements = 1024});
     landings seen = {.blocks = 0};
     for (int i = 0; i < 8000; i++) {
-        const op_case *c = nursery_child_of(run, (engine_input){0});
+        const op_case *c = child_source_child_of(run, (engine_input){0});
         bool by_rows = swiglu_names_rows(c, SWIGLU_AXIS) || swiglu_names_rows(c, SWIGLU_ACTIVATE_DIM);
         const operand *x = &c->operands[SWIGLU_X];
         if (!by_rows && c->attrs[SWIGLU_SCALE_ALG].integer == 0) {

@@ -17,7 +17,7 @@ struct process {
     bool ended;
     int status;
     int log;
-    process_keeper keeper; /* leads the group, and kills it when we end */
+    cleanup_process cleaner; /* leads the group, and kills it when we end */
 };
 
 static void enter_group(void *group) {
@@ -31,23 +31,23 @@ static void reap(pid_t id, int *status) {
     }
 }
 
-bool process_keeper_start(process_keeper *keeper, const char *cleanup, const char *argument,
-                          const char *const *environment, GError **error) {
+bool cleanup_process_start(cleanup_process *cleaner, const char *cleanup, const char *argument,
+                           const char *const *environment, GError **error) {
     g_autofree char *script = g_strconcat("trap '' HUP INT TERM; read -r _; ", cleanup, NULL);
     const char *const argv[] = {"/bin/sh", "-c", script, argument, NULL};
     pid_t new_group = 0;
     GSpawnFlags flags =
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     return g_spawn_async_with_pipes_and_fds("/", argv, environment, flags, enter_group, &new_group, -1, -1, -1, NULL,
-                                            NULL, 0, &keeper->id, &keeper->lifeline, NULL, NULL, error);
+                                            NULL, 0, &cleaner->id, &cleaner->parent_pipe, NULL, NULL, error);
 }
 
-void process_keeper_stop(process_keeper *keeper) {
-    if (keeper->id > 0) {
-        kill(-keeper->id, SIGKILL);
-        reap(keeper->id, NULL);
-        close(keeper->lifeline);
-        keeper->id = 0;
+void cleanup_process_stop(cleanup_process *cleaner) {
+    if (cleaner->id > 0) {
+        kill(-cleaner->id, SIGKILL);
+        reap(cleaner->id, NULL);
+        close(cleaner->parent_pipe);
+        cleaner->id = 0;
     }
 }
 
@@ -64,7 +64,7 @@ static bool start_child(process *child, const process_plan *plan, GError **error
     }
     child->ended = !g_spawn_async_with_pipes_and_fds(
         NULL, plan->argv, plan->environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, enter_group,
-        &child->keeper.id, -1, child->log, child->log, plan->descriptors, numbers, (gsize)plan->descriptor_count,
+        &child->cleaner.id, -1, child->log, child->log, plan->descriptors, numbers, (gsize)plan->descriptor_count,
         &child->id, NULL, NULL, NULL, error);
     return !child->ended;
 }
@@ -74,7 +74,7 @@ process *process_create(const process_plan *plan, GError **error) {
     g_autoptr(process) child = g_new(process, 1);
     *child = (process){.ended = true, .log = -1};
     bool started = open_log(child, error) &&
-                   process_keeper_start(&child->keeper, "kill -s KILL 0", NULL, no_environment, error) &&
+                   cleanup_process_start(&child->cleaner, "kill -s KILL 0", NULL, no_environment, error) &&
                    start_child(child, plan, error);
     return started ? g_steal_pointer(&child) : NULL;
 }
@@ -98,7 +98,7 @@ void process_signal(const process *child, int signal_number) {
 }
 
 void process_kill(process *child) {
-    process_keeper_stop(&child->keeper);
+    cleanup_process_stop(&child->cleaner);
     if (!child->ended) {
         kill(child->id, SIGKILL); /* it may have left the group */
         reap(child->id, &child->status);

@@ -17,19 +17,20 @@ typedef struct {
     int descriptors[PROCESS_MAX_DESCRIPTORS];
 } process_plan;
 
-/* A shell that leads a group of its own, and cleans up when the lifeline closes, which the system does however we end.
+/* A shell that leads a group of its own, and cleans up when its pipe to us closes, which the system does however we
+ * end.
  */
 typedef struct {
     pid_t id;
-    int lifeline;
-} process_keeper;
+    int parent_pipe;
+} cleanup_process;
 
 /* `cleanup` is shell code, and has `argument` as $0 unless that is NULL. `environment` is as in a plan. */
-bool process_keeper_start(process_keeper *keeper, const char *cleanup, const char *argument,
-                          const char *const *environment, GError **error);
+bool cleanup_process_start(cleanup_process *cleaner, const char *cleanup, const char *argument,
+                           const char *const *environment, GError **error);
 
-/* Kills its group, so that the clean-up never runs. Does nothing to a zeroed or stopped keeper. */
-void process_keeper_stop(process_keeper *keeper);
+/* Kills its group, so that the clean-up never runs. Does nothing to a zeroed or stopped one. */
+void cleanup_process_stop(cleanup_process *cleaner);
 
 typedef struct process process;
 

@@ -5,13 +5,13 @@
 
 struct scratch_folder {
     char *path;
-    process_keeper sweeper;
+    cleanup_process sweeper;
 };
 
 /* Its pause lets our other children die first, as they may still be writing there. */
 static bool start_sweeper(scratch_folder *self, GError **error) {
     g_autofree char *path = g_canonicalize_filename(self->path, NULL);
-    return process_keeper_start(&self->sweeper, "sleep 1; rm -rf -- \"$0\"", path, NULL, error);
+    return cleanup_process_start(&self->sweeper, "sleep 1; rm -rf -- \"$0\"", path, NULL, error);
 }
 
 scratch_folder *scratch_folder_create(GError **error) {
@@ -24,7 +24,7 @@ void scratch_folder_destroy(scratch_folder *self) {
     if (self->path != NULL) {
         folder_remove(self->path);
     }
-    process_keeper_stop(&self->sweeper);
+    cleanup_process_stop(&self->sweeper);
     g_free(self->path);
     g_free(self);
 }

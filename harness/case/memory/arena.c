@@ -44,8 +44,8 @@ static void set_call_tensor(op_call *call, const op_descriptor *op, int slot, co
 
 static arena_extent extent_of(const placement *place) {
     return (arena_extent){
-        .reserved_begin = (uintptr_t)(place->home->begin - place->home->moat),
-        .reserved_end = (uintptr_t)(place->home->end + place->home->moat),
+        .reserved_begin = (uintptr_t)(place->home->begin - place->home->guard_zone),
+        .reserved_end = (uintptr_t)(place->home->end + place->home->guard_zone),
         .banded_begin = (uintptr_t)place->front,
         .banded_end = (uintptr_t)place->back,
         .begin = (uintptr_t)place->begin,
@@ -125,26 +125,27 @@ static int64_t index_of_stored(const operand *tensor, int64_t stored) {
     return operand_index(tensor, coordinates);
 }
 
-int arena_inspect_inputs(arena *memory, breach *found) {
+int arena_inspect_inputs(arena *memory, stray_write *found) {
     int count = 0;
     for (int slot = 0; slot < memory->placed->op->input_count; slot++) {
         int64_t stored = placement_restore(&memory->placements[slot]);
         if (stored >= 0) {
-            found[count++] = (breach){slot, BREACH_ELEMENT, index_of_stored(&memory->placed->operands[slot], stored)};
+            found[count++] =
+                (stray_write){slot, STRAY_ELEMENT, index_of_stored(&memory->placed->operands[slot], stored)};
         }
     }
     return count;
 }
 
-int arena_inspect_surroundings(arena *memory, breach *found) {
+int arena_inspect_surroundings(arena *memory, stray_write *found) {
     int count = 0;
     for (int slot = 0; slot < memory->placed->op->operand_count; slot++) {
         int64_t offset = 0;
         if (placement_find_write_in_bands(&memory->placements[slot], &offset)) {
-            found[count++] = (breach){slot, BREACH_OUTSIDE, offset};
+            found[count++] = (stray_write){slot, STRAY_OUTSIDE, offset};
         }
         if (placement_find_write_in_gaps(&memory->placements[slot], &offset)) {
-            found[count++] = (breach){slot, BREACH_GAP, offset};
+            found[count++] = (stray_write){slot, STRAY_GAP, offset};
         }
     }
     return count;

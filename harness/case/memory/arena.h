@@ -17,7 +17,7 @@ typedef enum {
 
 /* Addresses that belong to one tensor. It holds no pointers, so another process can read it. */
 typedef struct {
-    uintptr_t reserved_begin; /* unmapped moats included */
+    uintptr_t reserved_begin; /* unmapped guard zones included */
     uintptr_t reserved_end;
     uintptr_t banded_begin; /* the tensor and its bands; aligned to 64 bytes */
     uintptr_t banded_end;
@@ -25,16 +25,16 @@ typedef struct {
     uintptr_t end;
 } arena_extent;
 
-typedef enum { BREACH_OUTSIDE, BREACH_GAP, BREACH_ELEMENT } breach_place;
+typedef enum { STRAY_OUTSIDE, STRAY_GAP, STRAY_ELEMENT } stray_write_place;
 
 /* Memory that changed and should not have. */
 typedef struct {
     int slot;
-    breach_place place;
-    int64_t index; /* BREACH_ELEMENT: row-major. Otherwise elements from the tensor's first, negative before it */
-} breach;
+    stray_write_place place;
+    int64_t index; /* STRAY_ELEMENT: row-major. Otherwise elements from the tensor's first, negative before it */
+} stray_write;
 
-enum { ARENA_MAX_BREACHES = 3 * CASE_MAX_OPERANDS };
+enum { ARENA_MAX_STRAY_WRITES = 3 * CASE_MAX_OPERANDS };
 
 typedef struct arena arena;
 arena *arena_create(void);
@@ -63,10 +63,10 @@ const op_call *arena_lend(arena *memory);
 void arena_reclaim(arena *memory);
 
 /* Lists the input elements that changed, at most one a tensor, and puts them right. Returns how many it listed. */
-int arena_inspect_inputs(arena *memory, breach *found);
+int arena_inspect_inputs(arena *memory, stray_write *found);
 
 /* Lists the writes into bands and gaps. It overwrites the elements of tensors that have gaps, so it comes last. */
-int arena_inspect_surroundings(arena *memory, breach *found);
+int arena_inspect_surroundings(arena *memory, stray_write *found);
 
 /* Gives back what a large case or a stray write left in memory. The views are invalid afterwards. */
 void arena_trim(arena *memory, bool after_failure);

@@ -5,9 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* An offset that wrapped to a negative int32, times eight bytes, still lands in the moat. */
-#define WIDE_MOAT (INT64_C(1) << 35)
-enum { NARROW_MOAT = 1 << 21, SMALLEST_REGION = 1 << 21 };
+/* An offset that wrapped to a negative int32, times eight bytes, still lands in the guard zone. */
+#define WIDE_GUARD_ZONE (INT64_C(1) << 35)
+enum { NARROW_GUARD_ZONE = 1 << 21, SMALLEST_REGION = 1 << 21 };
 
 __attribute__((weak)) void __asan_poison_memory_region(const volatile void *address, size_t size);
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *address, size_t size);
@@ -20,7 +20,7 @@ void memory_poison(const uint8_t *begin, const uint8_t *end, bool poisoned) {
 
 void region_release(region *space) {
     if (space->begin != NULL) {
-        munmap(space->begin - space->moat, (size_t)(space->end - space->begin + 2 * space->moat));
+        munmap(space->begin - space->guard_zone, (size_t)(space->end - space->begin + 2 * space->guard_zone));
     }
     *space = (region){0};
 }
@@ -35,16 +35,16 @@ bool region_reserve(region *space, int64_t size, GError **error) {
         return true;
     }
     region_release(space);
-    int64_t moat = address_space_is_capped() ? NARROW_MOAT : WIDE_MOAT;
+    int64_t guard_zone = address_space_is_capped() ? NARROW_GUARD_ZONE : WIDE_GUARD_ZONE;
     int64_t length = (size / SMALLEST_REGION + 1) * SMALLEST_REGION;
     uint8_t *whole =
-        mmap(NULL, (size_t)(length + 2 * moat), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(NULL, (size_t)(length + 2 * guard_zone), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (whole == MAP_FAILED) {
         return fail(error, STATUS_CANNOT_RUN, "cannot map %" G_GINT64_FORMAT " bytes of address space: %s", length,
                     g_strerror(errno));
     }
-    uint8_t *end = whole + moat + length;
-    *space = (region){.begin = whole + moat, .open = end, .end = end, .moat = moat};
+    uint8_t *end = whole + guard_zone + length;
+    *space = (region){.begin = whole + guard_zone, .open = end, .end = end, .guard_zone = guard_zone};
     madvise(space->begin, (size_t)length, MADV_NOHUGEPAGE);
     madvise(space->begin, (size_t)length, MADV_DONTDUMP);
     return true;

@@ -1,4 +1,4 @@
-/* A kept mapping between two moats of address space that nothing else can occupy. */
+/* A kept mapping between two guard zones of address space that nothing else can occupy. */
 #ifndef OPFUZZ_CASE_MEMORY_REGION_H
 #define OPFUZZ_CASE_MEMORY_REGION_H
 
@@ -9,9 +9,9 @@
 /* All zero is an unmapped region. */
 typedef struct {
     uint8_t *begin;
-    uint8_t *open; /* from here to the end it can be read and written; before, it is as the moats */
+    uint8_t *open; /* from here to the end it can be read and written; before, it is as the guard zones */
     uint8_t *end;
-    int64_t moat;
+    int64_t guard_zone;
     int64_t dirty;   /* an estimate of the bytes touched since it was last emptied */
     bool huge_pages; /* what the system was last advised */
 } region;

@@ -23,35 +23,36 @@ static double closing_share(const campaign_settings *settings) {
     return budget > 0 ? MIN(0.3, (16 + MIN(budget / 50, 300)) / budget) : 0;
 }
 
-static bool run_giants(shift *self, GError **error) {
+static bool run_giants(campaign_state *self, GError **error) {
     const campaign_settings *settings = self->settings;
     if (settings->giants == GIANTS_IF_TIME && settings->fuzzing.seconds < shortest_night_for_giants) {
         campaign_note(self->folder,
                       "the giant cases were left out: they run in a night of 30 minutes or more, or with --giant");
         return true;
     }
-    double spent = settings->fuzzing.seconds > 0 ? 1 - shift_seconds_until(self, 1) / settings->fuzzing.seconds : 0;
+    double spent =
+        settings->fuzzing.seconds > 0 ? 1 - campaign_state_seconds_until(self, 1) / settings->fuzzing.seconds : 0;
     return settings->giants == GIANTS_NEVER || slices_run_giants(self, spent + giants_share, error);
 }
 
-static bool run_stages(shift *self, GError **error) {
+static bool run_stages(campaign_state *self, GError **error) {
     double part = closing_share(self->settings) / 4;
-    bool well = !shift_begin_stage(self, findings_share) || recheck_findings(self, error);
-    well = well && (!shift_begin_stage(self, regressions_share) || recheck_regressions(self, error));
-    well = well && (!shift_begin_stage(self, 1 - 3 * part) ||
+    bool well = !campaign_state_begin_stage(self, findings_share) || recheck_findings(self, error);
+    well = well && (!campaign_state_begin_stage(self, regressions_share) || recheck_regressions(self, error));
+    well = well && (!campaign_state_begin_stage(self, 1 - 3 * part) ||
                     (run_giants(self, error) && slices_search(self, 1 - 4 * part, error)));
-    well =
-        well && (!shift_begin_stage(self, 1 - 2 * part) || self->stopping || slices_prune(self, 1 - 2 * part, error));
-    if (well && shift_begin_stage(self, 1 - part)) {
+    well = well && (!campaign_state_begin_stage(self, 1 - 2 * part) || self->stopping ||
+                    slices_prune(self, 1 - 2 * part, error));
+    if (well && campaign_state_begin_stage(self, 1 - part)) {
         profile_corpus(self->checking, self->folder->path, &self->settings->fuzzing.search,
-                       MIN(shift_seconds_until(self, 1 - part) / 4, profile_seconds),
+                       MIN(campaign_state_seconds_until(self, 1 - part) / 4, profile_seconds),
                        json_object_get(json_object_get(self->night, "run"), "ops"));
-        line_coverage_measure(self, shift_seconds_until(self, 1 - part));
+        line_coverage_measure(self, campaign_state_seconds_until(self, 1 - part));
     }
     return well;
 }
 
-static void note_unseen_known_entries(shift *self) {
+static void note_unseen_known_entries(campaign_state *self) {
     g_autoptr(GPtrArray) unseen = known_list_unseen(self->settings->fuzzing.known);
     for (guint i = 0; i < unseen->len; i++) {
         campaign_note(self->folder, "known, but did not occur: %s", (const char *)unseen->pdata[i]);
@@ -59,7 +60,7 @@ static void note_unseen_known_entries(shift *self) {
 }
 
 /* A finding is recorded before it is shrunk, but the summary should describe the case that its reader will open. */
-static void adopt_shrunk_messages(shift *self) {
+static void adopt_shrunk_messages(campaign_state *self) {
     const char *key = NULL;
     json_t *sighting = NULL;
     json_object_foreach(json_object_get(self->night, "seen"), key, sighting) {
@@ -83,7 +84,7 @@ static json_t *history_with(const campaign_folder *folder, json_t *nights, json_
 }
 
 /* News fails the night anyway, and may be the reason why nothing was judged. An old finding excuses nothing. */
-static void judge_night(shift *self, json_t *nights, GError **failure) {
+static void judge_night(campaign_state *self, json_t *nights, GError **failure) {
     g_autoptr(json_t) history = history_with(self->folder, nights, self->night);
     if (!summary_has_news(history, json_member_text(self->night, "target")) &&
         !fuzz_checked_everything(self->checking, &self->settings->fuzzing.search, self->totals, failure)) {
@@ -95,12 +96,13 @@ static void judge_night(shift *self, json_t *nights, GError **failure) {
 }
 
 /* On disk the night stays unfinished, so that a summary which nobody got is given again. */
-static exit_status close_night(shift *self, json_t *nights, GError *failure, json_t **folder_history, GError **error) {
+static exit_status close_night(campaign_state *self, json_t *nights, GError *failure, json_t **folder_history,
+                               GError **error) {
     const char *name = json_member_text(self->night, "target");
     json_object_set(self->night, "notes", self->folder->notes);
     json_object_set_new(self->night, "error", failure != NULL ? json_text(failure->message) : NULL);
     bool saved = night_save(self->folder->path, self->night, error);
-    bool whole = !shift_interrupted(self) && (failure == NULL || error_status(failure) != STATUS_CANNOT_RUN);
+    bool whole = !campaign_state_interrupted(self) && (failure == NULL || error_status(failure) != STATUS_CANNOT_RUN);
     json_object_set_new(self->night, "finished", json_boolean(whole));
     g_autoptr(json_t) history = history_with(self->folder, nights, self->night);
     size_t i = 0;
@@ -135,7 +137,7 @@ exit_status campaign_run(session *checking, campaign_folder *folder, const campa
                             json_pack("{sI sI}", "index", (json_int_t)settings->fuzzing.shard, "count",
                                       (json_int_t)settings->fuzzing.shard_count));
     }
-    shift self = {
+    campaign_state self = {
         .checking = checking,
         .folder = folder,
         .settings = settings,
@@ -146,9 +148,9 @@ exit_status campaign_run(session *checking, campaign_folder *folder, const campa
         .totals = totals,
     };
     g_autoptr(GError) failure = NULL;
-    shift_start_clock(&self);
+    campaign_state_start_clock(&self);
     bool ran = night_save(folder->path, *night, &failure) && run_stages(&self, &failure);
-    shift_stop_clock(&self);
+    campaign_state_stop_clock(&self);
     if (ran) {
         adopt_shrunk_messages(&self);
         note_unseen_known_entries(&self);

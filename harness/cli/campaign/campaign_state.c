@@ -6,16 +6,16 @@
 
 enum { TICK_MICROSECONDS = 20000 };
 
-bool shift_interrupted(const shift *self) {
+bool campaign_state_interrupted(const campaign_state *self) {
     const atomic_bool *flag = self->settings->fuzzing.interrupted;
     return flag != NULL && *flag;
 }
 
 static void *keep_time(void *data) {
-    shift *self = data;
+    campaign_state *self = data;
     for (; !self->over; g_usleep(TICK_MICROSECONDS)) {
         G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-        if (shift_interrupted(self) || g_get_monotonic_time() > self->deadline) {
+        if (campaign_state_interrupted(self) || g_get_monotonic_time() > self->deadline) {
             self->stopping = true;
             session_interrupt(self->checking, true);
         }
@@ -23,34 +23,34 @@ static void *keep_time(void *data) {
     return NULL;
 }
 
-void shift_start_clock(shift *self) {
+void campaign_state_start_clock(campaign_state *self) {
     g_mutex_init(&self->lock);
     self->deadline = INT64_MAX;
-    self->timekeeper = g_thread_new("timekeeper", keep_time, self);
+    self->deadline_thread = g_thread_new("timekeeper", keep_time, self);
 }
 
-void shift_stop_clock(shift *self) {
+void campaign_state_stop_clock(campaign_state *self) {
     self->over = true;
-    g_thread_join(self->timekeeper);
+    g_thread_join(self->deadline_thread);
     g_mutex_clear(&self->lock);
 }
 
-double shift_seconds_until(const shift *self, double share) {
+double campaign_state_seconds_until(const campaign_state *self, double share) {
     double budget = self->settings->fuzzing.seconds;
     double spent = (double)(g_get_monotonic_time() - self->settings->started) / G_USEC_PER_SEC;
     return budget > 0 ? budget * share - spent : INFINITY;
 }
 
-bool shift_begin_stage(shift *self, double share) {
+bool campaign_state_begin_stage(campaign_state *self, double share) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    double seconds = shift_seconds_until(self, share);
+    double seconds = campaign_state_seconds_until(self, share);
     self->deadline = isinf(seconds) ? INT64_MAX : g_get_monotonic_time() + (int64_t)(seconds * G_USEC_PER_SEC);
-    self->stopping = shift_interrupted(self) || seconds <= 0;
+    self->stopping = campaign_state_interrupted(self) || seconds <= 0;
     session_interrupt(self->checking, self->stopping);
-    return !shift_interrupted(self);
+    return !campaign_state_interrupted(self);
 }
 
-bool shift_excuse(const shift *self, GError *cause, GError **error) {
+bool campaign_state_drop_cutoff_error(const campaign_state *self, GError *cause, GError **error) {
     if (cause == NULL || (self->stopping && cause->domain == error_domain())) {
         g_clear_error(&cause);
         return true;
@@ -59,7 +59,7 @@ bool shift_excuse(const shift *self, GError *cause, GError **error) {
     return false;
 }
 
-void shift_announce(const shift *self, const char *format, ...) {
+void campaign_state_announce(const campaign_state *self, const char *format, ...) {
     va_list values;
     va_start(values, format);
     g_autofree char *sentence = g_strdup_vprintf(format, values);
@@ -69,12 +69,13 @@ void shift_announce(const shift *self, const char *format, ...) {
     }
 }
 
-bool shift_has_seen(const shift *self, const char *key) {
+bool campaign_state_has_seen(const campaign_state *self, const char *key) {
     return json_object_get(json_object_get(self->night, "seen"), key) != NULL;
 }
 
-bool shift_saw(shift *self, const op_descriptor *op, const finding *found, bool repeats, GError **error) {
-    if (shift_has_seen(self, found->key)) {
+bool campaign_state_saw(campaign_state *self, const op_descriptor *op, const finding *found, bool repeats,
+                        GError **error) {
+    if (campaign_state_has_seen(self, found->key)) {
         return true;
     }
     g_ptr_array_add(self->saved_keys, g_strdup(found->key));

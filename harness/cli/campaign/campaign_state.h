@@ -16,32 +16,33 @@ typedef struct {
     atomic_bool stopping;  /* the stage's time is up, or a signal came; checks then fail at once */
     atomic_int_least64_t deadline;
     atomic_bool over;
-    GThread *timekeeper;
+    GThread *deadline_thread;
     GMutex lock;
-} shift;
+} campaign_state;
 
 /* Starts and ends the thread that cuts a stage short. */
-void shift_start_clock(shift *self);
-void shift_stop_clock(shift *self);
+void campaign_state_start_clock(campaign_state *self);
+void campaign_state_stop_clock(campaign_state *self);
 
 /* Begins a stage that must end once `share` of the night's time has gone. False if a signal has ended the night. */
-bool shift_begin_stage(shift *self, double share);
+bool campaign_state_begin_stage(campaign_state *self, double share);
 
 /* Seconds until that share has gone; infinite for a night with no time limit. */
-double shift_seconds_until(const shift *self, double share);
+double campaign_state_seconds_until(const campaign_state *self, double share);
 
 /* An error that only says that the stage was cut short is dropped. Returns false for any other, which goes to `error`.
  */
-bool shift_excuse(const shift *self, GError *cause, GError **error);
+bool campaign_state_drop_cutoff_error(const campaign_state *self, GError *cause, GError **error);
 
-bool shift_interrupted(const shift *self);
+bool campaign_state_interrupted(const campaign_state *self);
 
 /* Tells the observer. */
-void shift_announce(const shift *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void campaign_state_announce(const campaign_state *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-bool shift_has_seen(const shift *self, const char *key);
+bool campaign_state_has_seen(const campaign_state *self, const char *key);
 
 /* Enters a finding whose case is saved in tonight's record, on disk too. */
-bool shift_saw(shift *self, const op_descriptor *op, const finding *found, bool repeats, GError **error);
+bool campaign_state_saw(campaign_state *self, const op_descriptor *op, const finding *found, bool repeats,
+                        GError **error);
 
 #endif

@@ -30,13 +30,13 @@ static session *create_counting_session(const check_settings *settings, const ta
     return settings_add_target(counting, spec->name, error) ? session_create(counting, error) : NULL;
 }
 
-static bool replay_corpus(const shift *self, session *counting, double seconds, GError **error) {
+static bool replay_corpus(const campaign_state *self, session *counting, double seconds, GError **error) {
     g_autoptr(GTimer) clock = g_timer_new();
     g_autoptr(GPtrArray) paths = folder_paths(self->folder->path, "corpus");
     g_auto(op_case) c = {0};
     g_autofree verdict *result = g_new(verdict, 1);
     for (guint i = 0; i < paths->len; i++) {
-        if (g_timer_elapsed(clock, NULL) > seconds || shift_interrupted(self)) {
+        if (g_timer_elapsed(clock, NULL) > seconds || campaign_state_interrupted(self)) {
             return fail(error, STATUS_CANNOT_RUN, "the night was too short");
         }
         bool wanted = case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, NULL) &&
@@ -70,7 +70,7 @@ static json_t *count_lines(const char *library, const char *scratch, GError **er
     return printed != NULL ? json_pack("{sI sI}", "covered", covered, "total", total) : NULL;
 }
 
-static json_t *measure(const shift *self, const target_spec *spec, double seconds, GError **error) {
+static json_t *measure(const campaign_state *self, const target_spec *spec, double seconds, GError **error) {
     if (seconds < 2 * overhead_seconds) {
         fail(error, STATUS_CANNOT_RUN, "the night was too short");
         return NULL;
@@ -87,7 +87,7 @@ static json_t *measure(const shift *self, const target_spec *spec, double second
     return lines;
 }
 
-void line_coverage_measure(shift *self, double seconds) {
+void line_coverage_measure(campaign_state *self, double seconds) {
     const check_settings *settings = session_settings(self->checking);
     for (const target_spec *spec = settings->targets; spec < settings->targets + settings->target_count; spec++) {
         if (spec->kind == TARGET_SOURCE) {

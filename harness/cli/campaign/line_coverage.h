@@ -6,6 +6,6 @@
 
 /* Puts "line_coverage" in the night's record, if the first source plug-in among the targets can be measured within
  * `seconds`. Otherwise it leaves a note. */
-void line_coverage_measure(shift *self, double seconds);
+void line_coverage_measure(campaign_state *self, double seconds);
 
 #endif

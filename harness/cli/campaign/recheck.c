@@ -18,9 +18,9 @@ typedef struct {
     bool reproduced;
     bool flaky;  /* a case of it once failed to repeat */
     char *doubt; /* why it cannot be called fixed */
-} rehearing;
+} second_context;
 
-static const json_t *earlier_entry(const shift *self, const char *key) {
+static const json_t *earlier_entry(const campaign_state *self, const char *key) {
     for (size_t i = 0; i < json_array_size(self->earlier); i++) {
         if (g_str_equal(json_member_text(json_array_get(self->earlier, i), "key"), key)) {
             return json_array_get(self->earlier, i);
@@ -29,7 +29,7 @@ static const json_t *earlier_entry(const shift *self, const char *key) {
     return NULL;
 }
 
-static bool came_from_target(const shift *self, const json_t *about) {
+static bool came_from_target(const campaign_state *self, const json_t *about) {
     const check_settings *settings = session_settings(self->checking);
     bool own = false;
     for (int i = 0; i < settings->target_count; i++) {
@@ -39,7 +39,7 @@ static bool came_from_target(const shift *self, const json_t *about) {
     return own;
 }
 
-static bool any_came_from_target(const shift *self, const GPtrArray *places) {
+static bool any_came_from_target(const campaign_state *self, const GPtrArray *places) {
     bool own = false;
     for (guint i = 0; i < places->len && !own; i++) {
         g_autofree char *path = g_build_filename(places->pdata[i], "case.json", NULL);
@@ -50,14 +50,14 @@ static bool any_came_from_target(const shift *self, const GPtrArray *places) {
     return own;
 }
 
-static void doubt(rehearing *state, const char *why, const char *detail) {
+static void doubt(second_context *state, const char *why, const char *detail) {
     if (state->doubt == NULL) {
         state->doubt = g_strconcat(why, detail, NULL);
     }
 }
 
 /* With several targets, the one that the key names must itself have been checked. */
-static bool every_target_passed(const shift *self, const verdict *result, const char *key) {
+static bool every_target_passed(const campaign_state *self, const verdict *result, const char *key) {
     const check_settings *settings = session_settings(self->checking);
     const char *label = strrchr(key, '@');
     bool passed = true;
@@ -69,7 +69,7 @@ static bool every_target_passed(const shift *self, const verdict *result, const 
     return passed;
 }
 
-static bool rehear_case(shift *self, const char *path, rehearing *state, GError **error) {
+static bool rehear_case(campaign_state *self, const char *path, second_context *state, GError **error) {
     g_auto(op_case) c = {0};
     g_autoptr(json_t) about = NULL;
     g_autoptr(GError) cause = NULL;
@@ -84,13 +84,13 @@ static bool rehear_case(shift *self, const char *path, rehearing *state, GError 
     }
     if (!session_check(self->checking, &c, NULL, result, NULL, &cause)) {
         doubt(state, "there was no time to replay it", "");
-        return shift_excuse(self, g_steal_pointer(&cause), error);
+        return campaign_state_drop_cutoff_error(self, g_steal_pointer(&cause), error);
     }
     const finding *found = verdict_find(result, state->key);
     bool wanted = result->valid || self->settings->fuzzing.search.invalid || earlier_entry(self, state->key) != NULL;
     if (found != NULL && wanted) {
         state->reproduced = true;
-        return shift_saw(self, c.op, found, true, error);
+        return campaign_state_saw(self, c.op, found, true, error);
     }
     if (state->own_only && !came_from_target(self, about)) {
         return true;
@@ -106,7 +106,7 @@ static bool rehear_case(shift *self, const char *path, rehearing *state, GError 
     return true;
 }
 
-static void record_absence(shift *self, rehearing *state) {
+static void record_absence(campaign_state *self, second_context *state) {
     const json_t *entry = earlier_entry(self, state->key);
     bool same_build = g_str_equal(json_member_text(json_object_get(entry, "last_seen"), "build"),
                                   json_member_text(self->night, "build"));
@@ -123,10 +123,10 @@ static void record_absence(shift *self, rehearing *state) {
     }
 }
 
-static bool rehear(shift *self, const char *key, GError **error) {
+static bool rehear(campaign_state *self, const char *key, GError **error) {
     static const char *const names[] = {"case.json", "original.json"};
     g_autoptr(GPtrArray) places = finding_places(self->folder->path, key);
-    rehearing state = {.key = key, .own_only = any_came_from_target(self, places)};
+    second_context state = {.key = key, .own_only = any_came_from_target(self, places)};
     bool well = true;
     guint tried = 0;
     for (; well && !state.reproduced && tried < 2 * places->len; tried++) {
@@ -144,7 +144,7 @@ static bool rehear(shift *self, const char *key, GError **error) {
     return well;
 }
 
-bool recheck_findings(shift *self, GError **error) {
+bool recheck_findings(campaign_state *self, GError **error) {
     g_autoptr(json_t) keys = json_array();
     for (size_t i = 0; i < json_array_size(self->earlier); i++) {
         json_array_add_text_once(keys, json_member_text(json_array_get(self->earlier, i), "key"));
@@ -161,27 +161,28 @@ bool recheck_findings(shift *self, GError **error) {
     return true;
 }
 
-static void count_regression(shift *self, const char *result) {
+static void count_regression(campaign_state *self, const char *result) {
     json_member_increment(json_object_get(self->night, "regressions"), result);
 }
 
-static bool save_regression(shift *self, const op_case *c, const verdict *result, const char *log, GError **error) {
+static bool save_regression(campaign_state *self, const op_case *c, const verdict *result, const char *log,
+                            GError **error) {
     const char *folder = self->folder->path;
     for (const finding *found = result->findings; found < result->findings + result->finding_count; found++) {
-        if (shift_has_seen(self, found->key)) {
+        if (campaign_state_has_seen(self, found->key)) {
             continue;
         }
         g_autofree char *shelved = NULL;
         GError *cause = NULL;
         if (!store_supersede(folder, found->key, &shelved, error) ||
             !store_save(folder, session_settings(self->checking), c, result, found, log, error) ||
-            !shift_saw(self, c->op, found, true, error)) {
+            !campaign_state_saw(self, c->op, found, true, error)) {
             return false;
         }
-        shift_announce(self, "a regression case fails as %s", found->key);
-        double seconds = MIN(shrink_seconds, shift_seconds_until(self, 1) / 50);
+        campaign_state_announce(self, "a regression case fails as %s", found->key);
+        double seconds = MIN(shrink_seconds, campaign_state_seconds_until(self, 1) / 50);
         store_shrink(folder, found->key, self->checking, seconds, &cause);
-        if (!shift_excuse(self, cause, error)) {
+        if (!campaign_state_drop_cutoff_error(self, cause, error)) {
             return false;
         }
     }
@@ -189,7 +190,7 @@ static bool save_regression(shift *self, const op_case *c, const verdict *result
 }
 
 /* The shipped cases are for any target, so they keep to the night's flags. A user's own are all meant. */
-static bool replay_regression(shift *self, const char *path, bool shipped, GError **error) {
+static bool replay_regression(campaign_state *self, const char *path, bool shipped, GError **error) {
     const search_settings *search = &self->settings->fuzzing.search;
     g_auto(op_case) c = {0};
     g_autoptr(GError) cause = NULL;
@@ -205,7 +206,7 @@ static bool replay_regression(shift *self, const char *path, bool shipped, GErro
     }
     if (!session_check(self->checking, &c, NULL, result, NULL, &cause)) {
         count_regression(self, "no_time");
-        return shift_excuse(self, g_steal_pointer(&cause), error);
+        return campaign_state_drop_cutoff_error(self, g_steal_pointer(&cause), error);
     }
     count_regression(self, outcome_name(result->outcome));
     g_autofree char *log = g_strdup(session_log(self->checking));
@@ -224,7 +225,7 @@ static bool is_shipped(const char *real, const char *real_shipped) {
     return g_str_has_prefix(real, below) && strchr(real + strlen(below), '/') != NULL;
 }
 
-bool recheck_regressions(shift *self, GError **error) {
+bool recheck_regressions(campaign_state *self, GError **error) {
     json_object_set_new(self->night, "regressions",
                         json_pack("{si si si si si}", "pass", 0, "fail", 0, "skip", 0, "error", 0, "no_time", 0));
     g_autofree char *shipped = installation_path("share/opfuzz/corpora/regressions");

@@ -5,9 +5,9 @@
 #include "harness/cli/campaign/campaign_state.h"
 
 /* Replays every saved finding, and records it as seen, as passed, or as unverified with the reason. */
-bool recheck_findings(shift *self, GError **error);
+bool recheck_findings(campaign_state *self, GError **error);
 
 /* Replays the shipped regression corpus and the user's, and saves what fails as findings. */
-bool recheck_regressions(shift *self, GError **error);
+bool recheck_regressions(campaign_state *self, GError **error);
 
 #endif

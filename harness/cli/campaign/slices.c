@@ -22,22 +22,22 @@ void slices_reweigh(const fuzz_summary *last, uint16_t weights[OP_COUNT]) {
 }
 
 static void relay_finding(void *context, const fuzz_finding *saved) {
-    shift *self = context;
-    if (shift_has_seen(self, saved->found.key)) {
+    campaign_state *self = context;
+    if (campaign_state_has_seen(self, saved->found.key)) {
         return;
     }
     /* If the record cannot be written now, the slice's end tries again and reports it. */
-    shift_saw(self, saved->op, &saved->found, saved->repeats, NULL);
+    campaign_state_saw(self, saved->op, &saved->found, saved->repeats, NULL);
     if (self->observer->finding != NULL) {
         self->observer->finding(self->observer->context, saved);
     }
 }
 
 static void relay_notice(void *context, const char *sentence) {
-    shift_announce(context, "%s", sentence);
+    campaign_state_announce(context, "%s", sentence);
 }
 
-static bool run_slice(shift *self, fuzz_settings *plan, fuzz_summary *summary, GError **error) {
+static bool run_slice(campaign_state *self, fuzz_settings *plan, fuzz_summary *summary, GError **error) {
     g_auto(GStrv) saved_keys = g_strdupv((char **)self->saved_keys->pdata);
     plan->saved_keys = (const char *const *)saved_keys;
     plan->interrupted = &self->stopping;
@@ -52,7 +52,7 @@ static bool run_slice(shift *self, fuzz_settings *plan, fuzz_summary *summary, G
         }
     }
     campaign_fit_disk(self->folder, self->settings->disk_limit);
-    return shift_excuse(self, cause, error) && night_save(self->folder->path, self->night, error);
+    return campaign_state_drop_cutoff_error(self, cause, error) && night_save(self->folder->path, self->night, error);
 }
 
 /* Zero seconds would mean no limit. */
@@ -67,13 +67,13 @@ static void assign_jobs(const campaign_settings *settings, int slice, int jobs[E
     jobs[ENGINE_LIBFUZZER] = settings->jobs - jobs[ENGINE_AFL];
 }
 
-bool slices_search(shift *self, double share, GError **error) {
+bool slices_search(campaign_state *self, double share, GError **error) {
     const fuzz_settings *whole = &self->settings->fuzzing;
     fuzz_settings plan = *whole;
     int count = MAX(FEWEST_SLICES, (int)ceil(whole->seconds / longest_slice_seconds));
     for (int slice = 0; slice < count && !self->stopping; slice++) {
         g_autoptr(fuzz_summary) summary = fuzz_summary_create();
-        double left = shift_seconds_until(self, share);
+        double left = campaign_state_seconds_until(self, share);
         plan.seconds = as_limit(left / (count - slice));
         plan.runs = whole->runs / count + (slice < whole->runs % count);
         plan.seed = random_mix(whole->seed + (uint64_t)slice * RANDOM_INCREMENT) >> 1;
@@ -85,33 +85,33 @@ bool slices_search(shift *self, double share, GError **error) {
             return false;
         }
         slices_reweigh(summary, plan.search.weights);
-        shift_announce(self,
-                       "slice %d of %d: %" G_GINT64_FORMAT " cases in %.1f s, and the corpus has %" G_GINT64_FORMAT
-                       " entries",
-                       slice + 1, count, fuzz_summary_totals(summary).cases, summary->seconds, summary->corpus_entries);
+        campaign_state_announce(
+            self,
+            "slice %d of %d: %" G_GINT64_FORMAT " cases in %.1f s, and the corpus has %" G_GINT64_FORMAT " entries",
+            slice + 1, count, fuzz_summary_totals(summary).cases, summary->seconds, summary->corpus_entries);
     }
     return true;
 }
 
-bool slices_run_giants(shift *self, double share, GError **error) {
+bool slices_run_giants(campaign_state *self, double share, GError **error) {
     g_autoptr(fuzz_summary) summary = fuzz_summary_create();
     fuzz_settings plan = self->settings->fuzzing;
     memset(plan.jobs, 0, sizeof plan.jobs);
     plan.giant = true;
     plan.finish_giants = false;
     plan.runs = 0;
-    plan.seconds = as_limit(shift_seconds_until(self, share));
-    shift_announce(self, "running the giant cases");
+    plan.seconds = as_limit(campaign_state_seconds_until(self, share));
+    campaign_state_announce(self, "running the giant cases");
     return run_slice(self, &plan, summary, error);
 }
 
-bool slices_prune(shift *self, double share, GError **error) {
+bool slices_prune(campaign_state *self, double share, GError **error) {
     g_autoptr(fuzz_summary) summary = fuzz_summary_create();
     fuzz_settings plan = self->settings->fuzzing;
     plan.jobs[ENGINE_LIBFUZZER] = 1;
     plan.jobs[ENGINE_AFL] = 0;
     plan.prune = true;
     plan.runs = 0;
-    plan.seconds = as_limit(shift_seconds_until(self, share));
+    plan.seconds = as_limit(campaign_state_seconds_until(self, share));
     return run_slice(self, &plan, summary, error);
 }

@@ -5,9 +5,9 @@
 #include "harness/cli/campaign/campaign_state.h"
 
 /* Each ends once `share` of the night's time has gone. */
-bool slices_run_giants(shift *self, double share, GError **error);
-bool slices_search(shift *self, double share, GError **error);
-bool slices_prune(shift *self, double share, GError **error);
+bool slices_run_giants(campaign_state *self, double share, GError **error);
+bool slices_search(campaign_state *self, double share, GError **error);
+bool slices_prune(campaign_state *self, double share, GError **error);
 
 /* Favours the operators whose last slice added most to the corpus, and starves none. */
 void slices_reweigh(const fuzz_summary *last, uint16_t weights[OP_COUNT]);

@@ -77,7 +77,7 @@ static exit_status run(arguments *given, GError **error) {
     g_autoptr(json_t) operators = json_array();
     for (int i = 0; i < OP_COUNT; i++) {
         if (op_set_has(ops, op_table[i])) {
-            json_array_append_new(operators, catalogue_describe(op_table[i]));
+            json_array_append_new(operators, op_listing_describe(op_table[i]));
         }
     }
     if (arguments_has(given, "json")) {

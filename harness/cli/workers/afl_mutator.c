@@ -7,7 +7,7 @@ enum { CHILDREN_A_TURN = 100, CHAIN_LENGTH = 5 };
 
 typedef struct {
     exchange *link;
-    proposer *proposing;
+    input_source *proposing;
     int children; /* in this turn */
     size_t size;
     uint8_t child[WIRE_ENGINE_LIMIT];
@@ -26,7 +26,7 @@ afl_mutator *afl_custom_init(G_GNUC_UNUSED void *engine, G_GNUC_UNUSED unsigned 
     if (self->link == NULL) {
         g_error("%s", error->message);
     }
-    self->proposing = proposer_create(self->link);
+    self->proposing = input_source_create(self->link);
     return self;
 }
 
@@ -40,13 +40,14 @@ size_t afl_custom_fuzz(afl_mutator *self, uint8_t *bytes, size_t size, uint8_t *
     bool chained = self->children % CHAIN_LENGTH != 0;
     bool crossed = self->children++ % 2 != 0 && other != NULL;
     engine_input parent = chained ? (engine_input){self->child, self->size} : (engine_input){bytes, size};
-    self->size = proposer_next(self->proposing, parent, (engine_input){other, crossed ? other_size : 0}, self->child);
+    self->size =
+        input_source_next(self->proposing, parent, (engine_input){other, crossed ? other_size : 0}, self->child);
     *child = self->child;
     return self->size;
 }
 
 void afl_custom_deinit(afl_mutator *self) {
-    proposer_destroy(self->proposing);
+    input_source_destroy(self->proposing);
     exchange_destroy(self->link);
     g_free(self);
 }

@@ -23,11 +23,11 @@ const char *const afl_signatures[] = {"##SIG_AFL_PERSISTENT##", "##SIG_AFL_DEFER
 static uint32_t feature_slots[FEATURE_COUNT];
 
 /* The map holds the kernels' edges, then the features, then the plug-ins' edges. It moves as it grows. */
-static void locate_counters(coverage *live) {
+static void locate_counters(edge_counters *live) {
     uint32_t past_features = feature_slots[0] + FEATURE_COUNT;
     live->features = __afl_area_ptr + feature_slots[0];
-    coverage_add_edges(live, __afl_area_ptr + 1, feature_slots[0] - 1);
-    coverage_add_edges(live, __afl_area_ptr + past_features, __afl_final_loc + 1 - past_features);
+    edge_counters_add(live, __afl_area_ptr + 1, feature_slots[0] - 1);
+    edge_counters_add(live, __afl_area_ptr + past_features, __afl_final_loc + 1 - past_features);
 }
 
 /* System V memory would outlive an afl-fuzz that is killed. Marked like this, it goes with its last user. */
@@ -39,23 +39,23 @@ static void disown_memory(const char *variable) {
 }
 
 /* afl-fuzz runs each new entry several times over. Such repeats get the first run's counters, and are not counted. */
-static bool check_input(const exchange *link, runner *running, const coverage *live) {
+static bool check_input(const exchange *link, runner *running, const edge_counters *live) {
     job_state *job = link->job;
     size_t size = *__afl_fuzz_len;
     if (size == job->size && memcmp(job->input, __afl_fuzz_ptr, size) == 0 && job->runs_left > 0 && !link->run->stop) {
-        coverage_restore(live, &job->reached);
+        edge_counters_restore(live, &job->reached);
         return true;
     }
     if (!runner_accept(running, __afl_fuzz_ptr, size)) {
         return true;
     }
     bool going_on = runner_check(running);
-    coverage_save(live, &job->reached);
+    edge_counters_save(live, &job->reached);
     return going_on;
 }
 
 int main(void) {
-    static coverage live;
+    static edge_counters live;
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* afl-fuzz put us in a session of our own */
     __sanitizer_cov_trace_pc_guard_init(feature_slots, feature_slots + FEATURE_COUNT);
     if (feature_slots[FEATURE_COUNT - 1] != feature_slots[0] + FEATURE_COUNT - 1) {
@@ -74,8 +74,8 @@ int main(void) {
     /* From here on this is a fork, and a new one follows each death. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     locate_counters(&live);
-    casualty_report(link);
-    casualty_arm(link->job);
+    worker_crash_report(link);
+    worker_crash_install_handler(link->job);
     while (__afl_persistent_loop(UINT32_MAX) && check_input(link, running, &live)) {
     }
     while (link->job->finished) {

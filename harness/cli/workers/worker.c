@@ -19,23 +19,23 @@ void libfuzzer_counters_init(uint8_t *begin, uint8_t *end);
 __attribute__((used, aligned(64),
                section("__libfuzzer_extra_counters"))) static uint8_t extra_counters[FEATURE_COUNT + 64];
 
-static coverage live = {.features = extra_counters};
+static edge_counters live = {.features = extra_counters};
 static isolation cases;
-static proposer *proposing;
+static input_source *proposing;
 
 void __sanitizer_cov_8bit_counters_init(uint8_t *begin, uint8_t *end) {
-    coverage_add_edges(&live, begin, (size_t)(end - begin));
+    edge_counters_add(&live, begin, (size_t)(end - begin));
     libfuzzer_counters_init(begin, end);
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, G_GNUC_UNUSED size_t capacity,
                                G_GNUC_UNUSED unsigned seed) {
-    return proposer_next(proposing, (engine_input){bytes, size}, (engine_input){0}, bytes);
+    return input_source_next(proposing, (engine_input){bytes, size}, (engine_input){0}, bytes);
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second, size_t second_size,
                                  uint8_t *child, G_GNUC_UNUSED size_t capacity, G_GNUC_UNUSED unsigned seed) {
-    return proposer_next(proposing, (engine_input){first, first_size}, (engine_input){second, second_size}, child);
+    return input_source_next(proposing, (engine_input){first, first_size}, (engine_input){second, second_size}, child);
 }
 
 static int run_input(const uint8_t *bytes, size_t size) {
@@ -53,7 +53,7 @@ static int fuzz(int argc, char **argv) {
         return STATUS_CANNOT_RUN;
     }
     cases = (isolation){.link = link, .live = &live, .running = running};
-    proposing = proposer_create(link);
+    proposing = input_source_create(link);
     return LLVMFuzzerRunDriver(&argc, &argv, run_input);
 }
 

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-/* An account reads every input that feeds its element, which in a long scan or sum is most of the case. */
+/* An explanation reads every input that feeds its element, which in a long scan or sum is most of the case. */
 enum { MOST_SOURCES = 1 << 27, MOST_WRONG = 256, MOST_CHOICES = 16 };
 
 typedef struct {
@@ -19,37 +19,37 @@ typedef struct {
     int64_t sources;
 } builder;
 
-static void take_account(builder *self, int slot, int64_t index, element_account *account) {
-    self->c->op->oracle->account(self->workspace, arena_call(self->memory), self->rules,
-                                 slot - self->c->op->input_count, index, account);
-    self->sources += account->source_total;
+static void take_explanation(builder *self, int slot, int64_t index, element_explanation *explanation) {
+    self->c->op->oracle->explain(self->workspace, arena_call(self->memory), self->rules,
+                                 slot - self->c->op->input_count, index, explanation);
+    self->sources += explanation->source_total;
 }
 
-static void add_rows(builder *self, admitted_row row, const element_account *account) {
-    for (int i = 0; i < account->range_count; i++) {
-        row.low = account->ranges[i].low;
-        row.high = account->ranges[i].high;
+static void add_rows(builder *self, admitted_row row, const element_explanation *explanation) {
+    for (int i = 0; i < explanation->range_count; i++) {
+        row.low = explanation->ranges[i].low;
+        row.high = explanation->ranges[i].high;
         g_array_append_val(self->table->rows, row);
     }
 }
 
 /* Some sets follow from a choice that the target makes in its last output: a code's from its block's scale, and under
  * flushing a moved value's from its index. */
-static void find_premise(const op_case *c, const element_account *account, admitted_row *row) {
+static void find_premise(const op_case *c, const element_explanation *explanation, admitted_row *row) {
     int last = c->op->operand_count - 1;
-    bool indexed = account->extras[0] != '\0' && c->operands[last].dtype != c->operands[row->slot].dtype;
-    if (row->slot != last && (account->block.count > 0 || indexed)) {
+    bool indexed = explanation->extras[0] != '\0' && c->operands[last].dtype != c->operands[row->slot].dtype;
+    if (row->slot != last && (explanation->block.count > 0 || indexed)) {
         row->given_slot = last;
-        row->given_index = account->block.count > 0 ? account->block.scale_index : row->index;
+        row->given_index = explanation->block.count > 0 ? explanation->block.scale_index : row->index;
     }
 }
 
 /* The oracle goes by the choice that it finds in the output, so each admitted one is put there in turn. With too many,
  * the element is left unchecked. */
-static void add_rows_by_premise(builder *self, admitted_row row, element_account *account) {
+static void add_rows_by_premise(builder *self, admitted_row row, element_explanation *explanation) {
     const opfuzz_tensor *chosen = arena_view(self->memory, row.given_slot);
-    element_account premise;
-    take_account(self, row.given_slot, row.given_index, &premise);
+    element_explanation premise;
+    take_explanation(self, row.given_slot, row.given_index, &premise);
     uint64_t choices = 0;
     for (int i = 0; i < premise.range_count; i++) {
         choices += premise.ranges[i].high - premise.ranges[i].low + 1;
@@ -58,9 +58,9 @@ static void add_rows_by_premise(builder *self, admitted_row row, element_account
         for (row.given = premise.ranges[i].low; row.given <= premise.ranges[i].high; row.given++) {
             if (view_load(chosen, row.given_index) != row.given) {
                 view_store(chosen, row.given_index, row.given);
-                take_account(self, row.slot, row.index, account);
+                take_explanation(self, row.slot, row.index, explanation);
             }
-            add_rows(self, row, account);
+            add_rows(self, row, explanation);
         }
     }
 }
@@ -69,15 +69,15 @@ static void add_element(builder *self, int slot, int64_t index) {
     if (!g_hash_table_add(self->done, GSIZE_TO_POINTER(index * CASE_MAX_OPERANDS + slot))) {
         return;
     }
-    element_account account;
-    take_account(self, slot, index, &account);
+    element_explanation explanation;
+    take_explanation(self, slot, index, &explanation);
     admitted_row row = {.slot = slot, .index = index};
     guint first_row = self->table->rows->len;
-    find_premise(self->c, &account, &row);
+    find_premise(self->c, &explanation, &row);
     if (row.given_slot != 0) {
-        add_rows_by_premise(self, row, &account);
+        add_rows_by_premise(self, row, &explanation);
     } else {
-        add_rows(self, row, &account);
+        add_rows(self, row, &explanation);
     }
     self->table->checked += self->table->rows->len > first_row;
 }

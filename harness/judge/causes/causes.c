@@ -16,10 +16,10 @@ typedef enum { FIT_NONE, FIT_SAMPLES, FIT_WHOLE } fit;
 typedef struct {
     const op_case *c;
     const finding *found;
-    appraiser *appraising;
+    oracle_query *query;
     int sample_count;
     finding_sample samples[FINDING_SAMPLES];
-    evidence cells[FINDING_SAMPLES];
+    wrong_element cells[FINDING_SAMPLES];
     GPtrArray *spots; /* NULL until they are needed */
     op_case modelled;
     likely_cause *causes;
@@ -43,18 +43,18 @@ static fit weigh(inquiry *self) {
     if (!holds_samples(self, modelled)) {
         return FIT_NONE;
     }
-    if (appraiser_errs_alike(self->appraising, &default_rules, modelled, self->c)) {
+    if (oracle_query_errs_alike(self->query, &default_rules, modelled, self->c)) {
         return FIT_WHOLE;
     }
-    return appraiser_errors_recur(self->appraising, &default_rules, modelled, self->c) ? FIT_SAMPLES : FIT_NONE;
+    return oracle_query_errors_recur(self->query, &default_rules, modelled, self->c) ? FIT_SAMPLES : FIT_NONE;
 }
 
 /* Whether recomputing the whole case could tell more than the samples have. Only for mistakes that show in a cell. */
 static bool deserves_whole_case(inquiry *self, model_choice choice) {
     if (self->spots == NULL) {
-        self->spots = spots_create(self->appraising, &default_rules, self->c, self->found->slot);
+        self->spots = spots_create(self->query, &default_rules, self->c, self->found->slot);
     }
-    spot_verdict spots = spots_check(self->spots, self->appraising, &default_rules, choice);
+    spot_verdict spots = spots_check(self->spots, self->query, &default_rules, choice);
     return spots == SPOTS_MAY_FIT || (spots == SPOTS_FIT_PART && self->sample_count < CONVINCING_SAMPLES);
 }
 
@@ -86,9 +86,9 @@ static fit confirm(inquiry *self, const op_case *inputs, mistake_set mistakes) {
 }
 
 static fit fit_mistake(inquiry *self, int number) {
-    const mistake *suspect = &op_triage_of(self->c->op)->mistakes[number];
-    if (suspect->in_whole_case != NULL) {
-        if (!suspect->in_whole_case(self->c) || case_work(self->c) > LARGEST_MODELLED ||
+    const mistake *tried = &op_triage_of(self->c->op)->mistakes[number];
+    if (tried->in_whole_case != NULL) {
+        if (!tried->in_whole_case(self->c) || case_work(self->c) > LARGEST_MODELLED ||
             fit_whole_case(self, self->c, 0, 0) != FIT_NONE) {
             return FIT_NONE;
         }
@@ -99,14 +99,14 @@ static fit fit_mistake(inquiry *self, int number) {
     }
     bool fits = self->found->kind == KIND_WRONG_VALUE;
     for (int i = 0; i < self->sample_count && fits; i++) {
-        fits = evidence_fits(&self->cells[i], self->appraising, &default_rules, MISTAKE_BIT(number));
+        fits = wrong_element_fits(&self->cells[i], self->query, &default_rules, MISTAKE_BIT(number));
     }
     return fits ? confirm(self, self->c, MISTAKE_BIT(number)) : FIT_NONE;
 }
 
 static bool misread_cell_fits(inquiry *self, const misreading *way, const op_case *numbered, const arena *memory,
                               int sample) {
-    evidence *cell = &self->cells[sample];
+    wrong_element *cell = &self->cells[sample];
     g_auto(op_case) misread = {0};
     case_isolate(&misread, numbered, self->found->slot, self->samples[sample].index);
     misreading_read(way, &misread, self->c, memory);
@@ -115,7 +115,7 @@ static bool misread_cell_fits(inquiry *self, const misreading *way, const op_cas
         for (int slot = 0; slot < self->c->op->input_count; slot++) {
             operand_copy(&cell->modelled.operands[slot], &cell->cell.operands[slot]);
         }
-        if (evidence_matches(cell, self->appraising, &default_rules, form)) {
+        if (wrong_element_matches(cell, self->query, &default_rules, form)) {
             return true;
         }
     }
@@ -145,19 +145,19 @@ static likely_cause *listed(inquiry *self, const char *name) {
     return NULL;
 }
 
-static bool is_settled(inquiry *self, const mistake *suspect) {
-    const likely_cause *entry = listed(self, suspect->name);
+static bool is_settled(inquiry *self, const mistake *tried) {
+    const likely_cause *entry = listed(self, tried->name);
     return entry != NULL && entry->whole_case;
 }
 
-static void note(inquiry *self, const mistake *suspect, fit reached) {
-    likely_cause *entry = listed(self, suspect->name);
+static void note(inquiry *self, const mistake *tried, fit reached) {
+    likely_cause *entry = listed(self, tried->name);
     if (reached == FIT_NONE || (entry != NULL && reached != FIT_WHOLE) ||
         (entry == NULL && self->cause_count == CAUSES_MAX)) {
         return;
     }
     entry = entry != NULL ? entry : &self->causes[self->cause_count++];
-    *entry = (likely_cause){suspect->name, suspect->description, reached == FIT_WHOLE};
+    *entry = (likely_cause){tried->name, tried->description, reached == FIT_WHOLE};
 }
 
 static void try_misreadings(inquiry *self) {
@@ -233,7 +233,7 @@ static void collect_samples(inquiry *self) {
     for (int i = 0; i < self->sample_count; i++) {
         int64_t index = found->sample_count > 0 ? found->samples[i].index : found->index;
         self->samples[i] = (finding_sample){.index = index, .got = recorded_element(self->c, found->slot, index)};
-        evidence_collect(&self->cells[i], self->c, found->slot, index, self->samples[i].got);
+        wrong_element_collect(&self->cells[i], self->c, found->slot, index, self->samples[i].got);
     }
 }
 
@@ -243,8 +243,8 @@ int causes_find(const op_case *c, const finding *found, likely_cause causes[CAUS
         !case_has_recordings(c)) {
         return 0;
     }
-    g_autoptr(appraiser) appraising = appraiser_create();
-    inquiry self = {.c = c, .found = found, .appraising = appraising, .causes = causes};
+    g_autoptr(oracle_query) query = oracle_query_create();
+    inquiry self = {.c = c, .found = found, .query = query, .causes = causes};
     collect_samples(&self);
     for (int number = 0; number < triage->mistake_count; number++) {
         if (!is_settled(&self, &triage->mistakes[number])) {
@@ -258,7 +258,7 @@ int causes_find(const op_case *c, const finding *found, likely_cause causes[CAUS
         try_miswrites(&self);
     }
     for (int i = 0; i < self.sample_count; i++) {
-        evidence_release(&self.cells[i]);
+        wrong_element_release(&self.cells[i]);
     }
     case_release(&self.modelled);
     g_clear_pointer(&self.spots, g_ptr_array_unref);

@@ -24,13 +24,13 @@ static void add_spot(GPtrArray *spots, const op_case *c, int slot, int64_t index
     }
 }
 
-GPtrArray *spots_create(appraiser *appraising, const judging_rules *rules, const op_case *c, int slot) {
+GPtrArray *spots_create(oracle_query *query, const judging_rules *rules, const op_case *c, int slot) {
     GPtrArray *spots = g_ptr_array_new_with_free_func(spot_destroy);
     if (case_work(c) < CELLS_PAY_FROM) {
         return spots;
     }
     int64_t specified = 0;
-    g_autoptr(GArray) wrong = appraiser_list_wrong(appraising, rules, c, slot, LISTED_WRONG, &specified);
+    g_autoptr(GArray) wrong = oracle_query_list_wrong(query, rules, c, slot, LISTED_WRONG, &specified);
     for (guint i = 0; i < wrong->len; i += 1 + wrong->len / WRONG_SPOTS) {
         const mismatch *found = &g_array_index(wrong, mismatch, i);
         add_spot(spots, c, c->op->input_count + found->output, found->index);
@@ -42,43 +42,41 @@ GPtrArray *spots_create(appraiser *appraising, const judging_rules *rules, const
     return spots;
 }
 
-spot_verdict spots_check(const GPtrArray *spots, appraiser *appraising, const judging_rules *rules,
-                         model_choice choice) {
+spot_verdict spots_check(const GPtrArray *spots, oracle_query *query, const judging_rules *rules, model_choice choice) {
     g_auto(op_case) modelled = {0};
     spot_verdict reached = SPOTS_MAY_FIT;
     for (guint i = 0; i < spots->len; i++) {
         model_run(&modelled, spots->pdata[i], choice, 0);
-        if (!appraiser_errors_recur(appraising, rules, &modelled, spots->pdata[i])) {
+        if (!oracle_query_errors_recur(query, rules, &modelled, spots->pdata[i])) {
             return SPOTS_REFUTE;
         }
-        if (!appraiser_errors_recur(appraising, rules, spots->pdata[i], &modelled)) {
+        if (!oracle_query_errors_recur(query, rules, spots->pdata[i], &modelled)) {
             reached = SPOTS_FIT_PART;
         }
     }
     return reached;
 }
 
-static bool is_wrong(appraiser *appraising, const judging_rules *rules, const op_case *c, int slot,
-                     int64_t *specified) {
-    g_autoptr(GArray) wrong = appraiser_list_wrong(appraising, rules, c, slot, 1, specified);
+static bool is_wrong(oracle_query *query, const judging_rules *rules, const op_case *c, int slot, int64_t *specified) {
+    g_autoptr(GArray) wrong = oracle_query_list_wrong(query, rules, c, slot, 1, specified);
     return wrong->len > 0;
 }
 
-static bool shows_in_every_form(appraiser *appraising, const judging_rules *rules, const op_case *cell, int slot,
+static bool shows_in_every_form(oracle_query *query, const judging_rules *rules, const op_case *cell, int slot,
                                 mistake_set mistakes) {
     g_auto(op_case) modelled = {0};
     bool shows = true;
     for (int form = 0; shows && form < form_count_of(cell->op); form++) {
         model_run(&modelled, cell, (model_choice){mistakes, form}, 0);
-        shows = is_wrong(appraising, rules, &modelled, slot, &(int64_t){0});
+        shows = is_wrong(query, rules, &modelled, slot, &(int64_t){0});
     }
     return shows;
 }
 
-bool spots_speak_against(appraiser *appraising, const judging_rules *rules, const op_case *c, int slot,
+bool spots_speak_against(oracle_query *query, const judging_rules *rules, const op_case *c, int slot,
                          mistake_set mistakes) {
     int64_t specified = 0;
-    is_wrong(appraising, rules, c, slot, &specified);
+    is_wrong(query, rules, c, slot, &specified);
     g_auto(op_case) cell = {0};
     rng random = {0};
     int witnesses = 0;
@@ -87,9 +85,9 @@ bool spots_speak_against(appraiser *appraising, const judging_rules *rules, cons
          i++) {
         case_isolate(&cell, c, slot, random_below(&random, specified));
         work += case_work(&cell);
-        if (case_has_recordings(&cell) && shows_in_every_form(appraising, rules, &cell, slot, mistakes)) {
+        if (case_has_recordings(&cell) && shows_in_every_form(query, rules, &cell, slot, mistakes)) {
             witnesses++;
-            right += !is_wrong(appraising, rules, &cell, slot, &(int64_t){0});
+            right += !is_wrong(query, rules, &cell, slot, &(int64_t){0});
         }
     }
     return 4 * right > witnesses;

@@ -12,14 +12,13 @@ typedef enum {
 } spot_verdict;
 
 /* Cells of an output, some wrong and some drawn from all over it. There are none for a small case or for long cells. */
-GPtrArray *spots_create(appraiser *appraising, const judging_rules *rules, const op_case *c, int slot);
+GPtrArray *spots_create(oracle_query *query, const judging_rules *rules, const op_case *c, int slot);
 
-spot_verdict spots_check(const GPtrArray *spots, appraiser *appraising, const judging_rules *rules,
-                         model_choice choice);
+spot_verdict spots_check(const GPtrArray *spots, oracle_query *query, const judging_rules *rules, model_choice choice);
 
 /* Whether an output is right in many of the cells where these mistakes would make it wrong. A match in one element is
  * then chance. */
-bool spots_speak_against(appraiser *appraising, const judging_rules *rules, const op_case *c, int slot,
+bool spots_speak_against(oracle_query *query, const judging_rules *rules, const op_case *c, int slot,
                          mistake_set mistakes);
 
 #endif

@@ -16,16 +16,16 @@ typedef struct {
     uint64_t sound[FORMS_MAX];
     uint32_t sound_known;
     op_case modelled;
-} evidence;
+} wrong_element;
 
-void evidence_collect(evidence *self, const op_case *c, int slot, int64_t index, uint64_t got);
-void evidence_release(evidence *self);
+void wrong_element_collect(wrong_element *self, const op_case *c, int slot, int64_t index, uint64_t got);
+void wrong_element_release(wrong_element *self);
 
 /* Whether `modelled`, which is the cell recomputed in some form, holds the element's bits where that form alone does
  * not, and has just the wrong elements that the cell's recordings have. */
-bool evidence_matches(evidence *self, appraiser *appraising, const judging_rules *rules, int form);
+bool wrong_element_matches(wrong_element *self, oracle_query *query, const judging_rules *rules, int form);
 
 /* Whether these mistakes match in any form. */
-bool evidence_fits(evidence *self, appraiser *appraising, const judging_rules *rules, mistake_set mistakes);
+bool wrong_element_fits(wrong_element *self, oracle_query *query, const judging_rules *rules, mistake_set mistakes);
 
 #endif

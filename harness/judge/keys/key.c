@@ -11,7 +11,7 @@ enum { LONGEST_DETAIL = 64, HASH_DIGITS = 6 };
 
 struct key_maker {
     const check_settings *settings;
-    laboratory *lab;
+    rerunner *rerun;
     verdict values;
 };
 
@@ -60,12 +60,12 @@ void key_assign(const check_settings *settings, const op_case *c, finding *found
 key_maker *key_maker_create(const check_settings *settings, flight_record *flight) {
     key_maker *self = g_new0(key_maker, 1);
     self->settings = settings;
-    self->lab = laboratory_create(settings, flight);
+    self->rerun = rerunner_create(settings, flight);
     return self;
 }
 
 void key_maker_destroy(key_maker *self) {
-    laboratory_destroy(self->lab);
+    rerunner_destroy(self->rerun);
     g_free(self);
 }
 
@@ -83,7 +83,7 @@ static void add_conduct(const key_maker *self, const op_case *c, const verdict *
             continue;
         }
         unwritten = unwritten || found.kind == KIND_UNWRITTEN;
-        const char *need = found.kind == KIND_UNWRITTEN ? unwritten_need(self->lab, c) : NULL;
+        const char *need = found.kind == KIND_UNWRITTEN ? unwritten_need(self->rerun, c) : NULL;
         if (need != NULL) {
             g_strlcpy(found.detail, need, sizeof found.detail);
         }
@@ -93,14 +93,14 @@ static void add_conduct(const key_maker *self, const op_case *c, const verdict *
 
 bool key_maker_add(key_maker *self, const op_case *c, const trial_plan *plan, const verdict *unkeyed, verdict *result,
                    GError **error) {
-    laboratory_begin(self->lab, plan);
+    rerunner_begin(self->rerun, plan);
     add_conduct(self, c, unkeyed, result);
     verdict_clear(&self->values);
     if (plan->mismatches->len > 0) {
-        regroup_wrong_values(self->lab, c, plan->mismatches, unkeyed, &self->values);
+        regroup_wrong_values(self->rerun, c, plan->mismatches, unkeyed, &self->values);
     }
     for (int i = 0; i < self->values.finding_count; i++) {
         add_keyed(self, c, self->values.findings[i], result);
     }
-    return laboratory_end(self->lab, error);
+    return rerunner_end(self->rerun, error);
 }

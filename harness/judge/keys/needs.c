@@ -60,25 +60,25 @@ void take_explained(const op_case *c, const judging_rules *rules, mistake_set mi
     }
 }
 
-outcome run_past_habits(laboratory *lab, const op_case *c, mistake_set habits) {
-    if (laboratory_run(lab, c, NULL) == OUTCOME_SKIP) {
+outcome run_past_confirmed_mistakes(rerunner *rerun, const op_case *c, mistake_set confirmed) {
+    if (rerunner_run(rerun, c, NULL) == OUTCOME_SKIP) {
         return OUTCOME_SKIP;
     }
-    for (mistake_set rest = habits; rest != 0; rest &= rest - 1) {
-        take_explained(c, &lab->settings->rules, rest & -rest, lab->plan.mismatches, NULL);
+    for (mistake_set rest = confirmed; rest != 0; rest &= rest - 1) {
+        take_explained(c, &rerun->settings->rules, rest & -rest, rerun->plan.mismatches, NULL);
     }
-    if ((habits & (habits - 1)) != 0) {
-        take_explained(c, &lab->settings->rules, habits, lab->plan.mismatches, NULL);
+    if ((confirmed & (confirmed - 1)) != 0) {
+        take_explained(c, &rerun->settings->rules, confirmed, rerun->plan.mismatches, NULL);
     }
-    return lab->plan.mismatches->len > 0 ? OUTCOME_FAIL : OUTCOME_PASS;
+    return rerun->plan.mismatches->len > 0 ? OUTCOME_FAIL : OUTCOME_PASS;
 }
 
-static bool keep_if_failing(laboratory *lab, op_case *cell, int axis, axis_pick pick, mistake_set habits) {
+static bool keep_if_failing(rerunner *rerun, op_case *cell, int axis, axis_pick pick, mistake_set confirmed) {
     g_auto(op_case) part = {0};
     window kept = {0};
     kept.axes[axis] = pick;
     case_cut(&part, cell, &kept);
-    bool fails = run_past_habits(lab, &part, habits) == OUTCOME_FAIL;
+    bool fails = run_past_confirmed_mistakes(rerun, &part, confirmed) == OUTCOME_FAIL;
     if (fails) {
         case_copy(cell, &part);
     }
@@ -86,17 +86,17 @@ static bool keep_if_failing(laboratory *lab, op_case *cell, int axis, axis_pick 
 }
 
 /* Keeps two quarters, which holds any cause of two elements. Later ones come first, as the failing element is last. */
-static bool halve(laboratory *lab, op_case *cell, int axis, mistake_set habits) {
+static bool halve(rerunner *rerun, op_case *cell, int axis, mistake_set confirmed) {
     int64_t extent = case_frame(cell).shape[axis];
     if (extent <= 2) {
-        return extent == 2 && (keep_if_failing(lab, cell, axis, pick_range(1, 1), habits) ||
-                               keep_if_failing(lab, cell, axis, pick_range(0, 1), habits));
+        return extent == 2 && (keep_if_failing(rerun, cell, axis, pick_range(1, 1), confirmed) ||
+                               keep_if_failing(rerun, cell, axis, pick_range(0, 1), confirmed));
     }
     int64_t piece = extent <= 4 ? 1 : INT64_C(1) << (g_bit_storage((gulong)extent - 1) - 2);
     for (int64_t second = (extent - 1) / piece * piece; second > 0; second -= piece) {
         for (int64_t first = second - piece; first >= 0; first -= piece) {
             axis_pick pick = {2, {{first, piece}, {second, MIN(piece, extent - second)}}};
-            if (keep_if_failing(lab, cell, axis, pick, habits)) {
+            if (keep_if_failing(rerun, cell, axis, pick, confirmed)) {
                 return true;
             }
         }
@@ -104,11 +104,11 @@ static bool halve(laboratory *lab, op_case *cell, int axis, mistake_set habits) 
     return false;
 }
 
-bool narrow_cell(laboratory *lab, op_case *cell, mistake_set habits) {
+bool narrow_cell(rerunner *rerun, op_case *cell, mistake_set confirmed) {
     operand frame = case_frame(cell);
     int64_t longest = 0;
     for (int axis = 0; axis < frame.rank; axis++) {
-        while (halve(lab, cell, axis, habits)) {
+        while (halve(rerun, cell, axis, confirmed)) {
         }
         int64_t extent = case_frame(cell).shape[axis];
         longest = MAX(longest, extent);
@@ -190,11 +190,11 @@ static bool has_unwritten(const verdict *result) {
     return false;
 }
 
-static bool writes_all(laboratory *lab, const op_case *c) {
-    return laboratory_run(lab, c, NULL) != OUTCOME_SKIP && !has_unwritten(&lab->result);
+static bool writes_all(rerunner *rerun, const op_case *c) {
+    return rerunner_run(rerun, c, NULL) != OUTCOME_SKIP && !has_unwritten(&rerun->result);
 }
 
-const char *unwritten_need(laboratory *lab, const op_case *c) {
+const char *unwritten_need(rerunner *rerun, const op_case *c) {
     bool strided = false;
     for (int output = c->op->input_count; output < c->op->operand_count; output++) {
         strided = strided || !operand_is_dense(&c->operands[output]);
@@ -205,16 +205,16 @@ const char *unwritten_need(laboratory *lab, const op_case *c) {
     g_auto(op_case) plainer = {0};
     case_copy(&plainer, c);
     case_drop_recordings(&plainer);
-    if (drop_far_offsets(&plainer) && writes_all(lab, &plainer)) {
+    if (drop_far_offsets(&plainer) && writes_all(rerun, &plainer)) {
         return needs_far_offsets;
     }
     for (int output = c->op->input_count; output < c->op->operand_count; output++) {
         operand_pack(&plainer.operands[output]);
     }
-    return writes_all(lab, &plainer) ? needs_strides : NULL;
+    return writes_all(rerun, &plainer) ? needs_strides : NULL;
 }
 
-const char *position_need(laboratory *lab, const op_case *c, mistake_set habits) {
+const char *position_need(rerunner *rerun, const op_case *c, mistake_set confirmed) {
     static const struct {
         bool (*drop)(op_case *c);
         const char *word;
@@ -228,8 +228,8 @@ const char *position_need(laboratory *lab, const op_case *c, mistake_set habits)
     case_copy(&plainer, c);
     case_drop_recordings(&plainer);
     for (size_t i = 0; i < G_N_ELEMENTS(features) && case_work(c) <= LARGEST_RERUN; i++) {
-        if (features[i].drop(&plainer) && run_past_habits(lab, &plainer, habits) == OUTCOME_PASS &&
-            !has_unwritten(&lab->result)) {
+        if (features[i].drop(&plainer) && run_past_confirmed_mistakes(rerun, &plainer, confirmed) == OUTCOME_PASS &&
+            !has_unwritten(&rerun->result)) {
             return features[i].word;
         }
     }

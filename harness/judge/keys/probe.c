@@ -12,10 +12,10 @@ enum { DRAWS_A_TIER = 768, WITNESSES = 12, ENOUGH_WITNESSES = 4, GROSS_TRIES = 1
 /* A probe holds odd values only when plainer ones cannot show the mistake, so that it sets off no other fault. */
 typedef enum { TIER_POSITIVE, TIER_SIGNED, TIER_FINITE, TIER_ANY, TIER_COUNT } tier;
 
-void prober_init(prober *self, laboratory *lab, const op_case *like) {
+void prober_init(prober *self, rerunner *rerun, const op_case *like) {
     const op_descriptor *op = like->op;
     op_case *probe = &self->probe;
-    self->lab = lab;
+    self->rerun = rerun;
     case_reset(probe, op);
     for (int attr = 0; attr < op->attr_count; attr++) {
         probe->attrs[attr].integer = like->attrs[attr].integer;
@@ -35,7 +35,7 @@ void prober_init(prober *self, laboratory *lab, const op_case *like) {
     }
     uint8_t bytes[1024];
     size_t size = wire_encode(probe, bytes, sizeof bytes);
-    uint64_t seed = (uint64_t)lab->plan.target_index << 32 | (uint32_t)lab->plan.variant;
+    uint64_t seed = (uint64_t)rerun->plan.target_index << 32 | (uint32_t)rerun->plan.variant;
     self->setup = XXH3_64bits_withSeed(bytes, MIN(size, sizeof bytes), seed);
 }
 
@@ -98,7 +98,7 @@ static void draw_values(op_case *probe, rng *random, tier level) {
 }
 
 static bool errs_alike(const prober *self, const op_case *a, const op_case *b) {
-    return appraiser_errs_alike(self->lab->appraising, &self->lab->settings->rules, a, b);
+    return oracle_query_errs_alike(self->rerun->query, &self->rerun->settings->rules, a, b);
 }
 
 static bool makes_mistake(prober *self, const op_case *answered, int number) {
@@ -136,7 +136,7 @@ static uint32_t try_witnesses(prober *self, int number) {
             if (errs_alike(self, &sound, &flawed)) {
                 continue;
             }
-            if (laboratory_run(self->lab, &self->probe, &flawed) == OUTCOME_SKIP || !case_has_recordings(&flawed)) {
+            if (rerunner_run(self->rerun, &self->probe, &flawed) == OUTCOME_SKIP || !case_has_recordings(&flawed)) {
                 return score_of(draws, tried, missed);
             }
             tried++;
@@ -152,10 +152,10 @@ static uint32_t try_plain_values(prober *self) {
     int spared = 0;
     for (int i = 0; i < GROSS_TRIES && 4 * spared <= GROSS_TRIES; i++) {
         draw_values(&self->probe, &random, TIER_POSITIVE);
-        laboratory_run(self->lab, &self->probe, NULL);
+        rerunner_run(self->rerun, &self->probe, NULL);
         bool gross = false;
-        for (guint k = 0; k < self->lab->plan.mismatches->len; k++) {
-            const mismatch *wrong = &g_array_index(self->lab->plan.mismatches, mismatch, k);
+        for (guint k = 0; k < self->rerun->plan.mismatches->len; k++) {
+            const mismatch *wrong = &g_array_index(self->rerun->plan.mismatches, mismatch, k);
             opfuzz_dtype dtype = self->probe.operands[self->probe.op->input_count + wrong->output].dtype;
             bool rounded = dtype_is_float(dtype) && dtype_size(dtype) > 1;
             gross = gross || !rounded || miss_classify(dtype, wrong->got, wrong->wanted) != MISS_NEAR;
@@ -169,7 +169,7 @@ static uint32_t try_plain_values(prober *self) {
 /* Answers are stored one up, so that 0 is none. */
 static gsize recall(const prober *self, int question) {
     uint64_t key = self->setup + (uint64_t)question;
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(self->lab->answers, &key));
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(self->rerun->answers, &key));
 }
 
 static uint32_t answer(prober *self, int question) {
@@ -177,19 +177,19 @@ static uint32_t answer(prober *self, int question) {
     if (stored == 0) {
         uint64_t key = self->setup + (uint64_t)question;
         stored = 1 + (gsize)(question == GROSS_QUESTION ? try_plain_values(self) : try_witnesses(self, question));
-        g_hash_table_insert(self->lab->answers, g_memdup2(&key, sizeof key), GSIZE_TO_POINTER(stored));
+        g_hash_table_insert(self->rerun->answers, g_memdup2(&key, sizeof key), GSIZE_TO_POINTER(stored));
     }
     return (uint32_t)(stored - 1);
 }
 
 uint32_t prober_score(prober *self, int mistake_number) {
-    return laboratory_is_closed(self->lab) ? UNTRIED_SCORE : answer(self, mistake_number);
+    return rerunner_is_closed(self->rerun) ? UNTRIED_SCORE : answer(self, mistake_number);
 }
 
 bool prober_has_refuted(const prober *self, int mistake_number) {
-    return !laboratory_is_closed(self->lab) && recall(self, mistake_number) == 1;
+    return !rerunner_is_closed(self->rerun) && recall(self, mistake_number) == 1;
 }
 
 uint32_t prober_gross_rules(prober *self) {
-    return laboratory_is_closed(self->lab) ? 0 : answer(self, GROSS_QUESTION);
+    return rerunner_is_closed(self->rerun) ? 0 : answer(self, GROSS_QUESTION);
 }

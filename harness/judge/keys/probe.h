@@ -1,17 +1,17 @@
-/* Asks whether a target errs as a habit. A probe is a tiny case with the dtypes and attributes of a failing one, and
- * values that are drawn the same way in every run, so each answer is worked out once. */
+/* Asks whether a target makes a mistake consistently. A probe is a tiny case with the dtypes and attributes of a
+ * failing one, and values that are drawn the same way in every run, so each answer is worked out once. */
 #ifndef OPFUZZ_JUDGE_KEYS_PROBE_H
 #define OPFUZZ_JUDGE_KEYS_PROBE_H
 
 #include "harness/judge/keys/rerunner.h"
 
 typedef struct {
-    laboratory *lab;
+    rerunner *rerun;
     op_case probe;
     uint64_t setup; /* a hash of the probe without its values, the target and the variant */
 } prober;
 
-void prober_init(prober *self, laboratory *lab, const op_case *like);
+void prober_init(prober *self, rerunner *rerun, const op_case *like);
 void prober_release(prober *self);
 
 enum { UNTRIED_SCORE = 1 };

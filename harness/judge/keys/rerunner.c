@@ -2,8 +2,8 @@
 
 #include "harness/case/limits.h"
 
-laboratory *laboratory_create(const check_settings *settings, flight_record *flight) {
-    laboratory *self = g_new0(laboratory, 1);
+rerunner *rerunner_create(const check_settings *settings, flight_record *flight) {
+    rerunner *self = g_new0(rerunner, 1);
     self->settings = settings;
     self->flight = flight;
     self->answers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -11,20 +11,20 @@ laboratory *laboratory_create(const check_settings *settings, flight_record *fli
     return self;
 }
 
-void laboratory_destroy(laboratory *self) {
+void rerunner_destroy(rerunner *self) {
     if (self->running != NULL) {
         trial_destroy(self->running);
-        appraiser_destroy(self->appraising);
+        oracle_query_destroy(self->query);
     }
     g_hash_table_unref(self->answers);
     g_array_unref(self->plan.mismatches);
     g_free(self);
 }
 
-void laboratory_begin(laboratory *self, const trial_plan *plan) {
+void rerunner_begin(rerunner *self, const trial_plan *plan) {
     if (self->running == NULL) {
         self->running = trial_create(self->settings, self->flight);
-        self->appraising = appraiser_create();
+        self->query = oracle_query_create();
     }
     self->plan.target = plan->target;
     self->plan.target_index = plan->target_index;
@@ -33,7 +33,7 @@ void laboratory_begin(laboratory *self, const trial_plan *plan) {
     self->flight->experimenting = true;
 }
 
-bool laboratory_end(laboratory *self, GError **error) {
+bool rerunner_end(rerunner *self, GError **error) {
     self->flight->experimenting = false;
     if (self->error == NULL) {
         return true;
@@ -42,19 +42,19 @@ bool laboratory_end(laboratory *self, GError **error) {
     return false;
 }
 
-bool laboratory_is_recorded(const laboratory *self) {
+bool rerunner_is_recorded(const rerunner *self) {
     return self->plan.target->memory == ARENA_RECORDED;
 }
 
-bool laboratory_is_closed(const laboratory *self) {
-    return self->plan.no_experiments || laboratory_is_recorded(self);
+bool rerunner_is_closed(const rerunner *self) {
+    return self->plan.no_experiments || rerunner_is_recorded(self);
 }
 
-outcome laboratory_run(laboratory *self, const op_case *c, op_case *record) {
+outcome rerunner_run(rerunner *self, const op_case *c, op_case *record) {
     g_array_set_size(self->plan.mismatches, 0);
     verdict_clear(&self->result);
     if (self->error != NULL || self->plan.no_experiments || !case_check_size(c, self->settings->memory_limit, NULL) ||
-        appraiser_broken_rule(self->appraising, c)[0] != '\0') {
+        oracle_query_broken_rule(self->query, c)[0] != '\0') {
         return OUTCOME_SKIP;
     }
     self->plan.record = record;

@@ -9,29 +9,29 @@ typedef struct {
     const check_settings *settings;
     flight_record *flight;
     trial *running; /* this and the next are made when first needed */
-    appraiser *appraising;
+    oracle_query *query;
     GHashTable *answers; /* of probes, kept for as long as the targets are */
 
     trial_plan plan; /* its mismatches are those of the latest run */
     verdict result;
     GError *error;
-} laboratory;
+} rerunner;
 
-laboratory *laboratory_create(const check_settings *settings, flight_record *flight);
-void laboratory_destroy(laboratory *self);
+rerunner *rerunner_create(const check_settings *settings, flight_record *flight);
+void rerunner_destroy(rerunner *self);
 
 /* Runs in between go to this plan's target and variant. The end says whether all of them could be made. */
-void laboratory_begin(laboratory *self, const trial_plan *plan);
-bool laboratory_end(laboratory *self, GError **error);
+void rerunner_begin(rerunner *self, const trial_plan *plan);
+bool rerunner_end(rerunner *self, GError **error);
 
 /* Whether the target is a recording, which can be cut into cells but not run on anything new. */
-bool laboratory_is_recorded(const laboratory *self);
+bool rerunner_is_recorded(const rerunner *self);
 
 /* Whether the target cannot be given new values, for that or because it died of some. */
-bool laboratory_is_closed(const laboratory *self);
+bool rerunner_is_closed(const rerunner *self);
 
 /* Runs a case, unless it is invalid or too large. A run that gives no values counts as a skip. `record` may be NULL. */
-outcome laboratory_run(laboratory *self, const op_case *c, op_case *record);
+outcome rerunner_run(rerunner *self, const op_case *c, op_case *record);
 
 /* Whether some tensor reaches past 2^31 bytes with few elements. */
 bool case_has_far_offsets(const op_case *c);

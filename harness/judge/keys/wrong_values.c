@@ -17,16 +17,16 @@ enum {
 enum { NO_MISTAKE = -1, POLLED_MISMATCHES = 64 };
 
 typedef struct {
-    laboratory *lab;
+    rerunner *rerun;
     const op_case *c;
     const finding *group; /* in hand */
     GArray *pending;      /* mismatches that have no finding yet */
     verdict *sorted;
     prober probing;
-    evidence clue;
-    mistake_set habits;   /* the mistakes that have been found in this case */
-    const char *position; /* what the case needs, once that has been asked */
-    bool long_cell_seen;  /* one that could not be narrowed, which is dear to learn again */
+    wrong_element clue;
+    mistake_set confirmed; /* the mistakes that have been found in this case */
+    const char *position;  /* what the case needs, once that has been asked */
+    bool long_cell_seen;   /* one that could not be narrowed, which is dear to learn again */
 } sorter;
 
 static int slot_of(const sorter *self, const mismatch *wrong) {
@@ -97,18 +97,18 @@ static void file_group(sorter *self, const char *word, int64_t other_index, cons
 }
 
 /* Files every mismatch that a mistake gives, so that whatever else is wrong in the case is left in plain sight. */
-static void adopt_habit(sorter *self, int number) {
+static void adopt_confirmed_mistake(sorter *self, int number) {
     const char *name = op_triage_of(self->c->op)->mistakes[number].name;
-    const judging_rules *rules = &self->lab->settings->rules;
-    self->habits |= MISTAKE_BIT(number);
+    const judging_rules *rules = &self->rerun->settings->rules;
+    self->confirmed |= MISTAKE_BIT(number);
     if (case_work(self->c) > LARGEST_MODELLED) {
         file_group(self, name, -1, name);
         return;
     }
     g_autoptr(GArray) explained = g_array_new(FALSE, FALSE, sizeof(mismatch));
     take_explained(self->c, rules, MISTAKE_BIT(number), self->pending, explained);
-    if (self->habits != MISTAKE_BIT(number)) {
-        take_explained(self->c, rules, self->habits, self->pending, explained);
+    if (self->confirmed != MISTAKE_BIT(number)) {
+        take_explained(self->c, rules, self->confirmed, self->pending, explained);
     }
     for (guint i = 0; i < explained->len; i++) {
         file_under(self, name, &g_array_index(explained, mismatch, i));
@@ -116,10 +116,10 @@ static void adopt_habit(sorter *self, int number) {
 }
 
 static bool clue_fits(sorter *self, int number) {
-    return (self->habits & MISTAKE_BIT(number)) == 0 &&
+    return (self->confirmed & MISTAKE_BIT(number)) == 0 &&
            op_triage_of(self->c->op)->mistakes[number].in_whole_case == NULL &&
            !prober_has_refuted(&self->probing, number) &&
-           evidence_fits(&self->clue, self->lab->appraising, &self->lab->settings->rules, MISTAKE_BIT(number));
+           wrong_element_fits(&self->clue, self->rerun->query, &self->rerun->settings->rules, MISTAKE_BIT(number));
 }
 
 static int best_fitting(sorter *self) {
@@ -128,7 +128,7 @@ static int best_fitting(sorter *self) {
     for (int number = 0; number < op_triage_of(self->c->op)->mistake_count; number++) {
         uint32_t score = clue_fits(self, number) ? prober_score(&self->probing, number) : 0;
         /* With no probe to go by, the element must at least be wrong alone. */
-        if (score == UNTRIED_SCORE && laboratory_run(self->lab, &self->clue.cell, NULL) == OUTCOME_PASS) {
+        if (score == UNTRIED_SCORE && rerunner_run(self->rerun, &self->clue.cell, NULL) == OUTCOME_PASS) {
             continue;
         }
         best = score > best_score ? number : best;
@@ -138,8 +138,8 @@ static int best_fitting(sorter *self) {
 }
 
 static void collect_clue(sorter *self, const op_case *c, const mismatch *wrong) {
-    evidence_collect(&self->clue, c, slot_of(self, wrong), wrong->index, wrong->got);
-    if (!laboratory_is_recorded(self->lab)) {
+    wrong_element_collect(&self->clue, c, slot_of(self, wrong), wrong->index, wrong->got);
+    if (!rerunner_is_recorded(self->rerun)) {
         case_drop_recordings(&self->clue.cell);
     }
 }
@@ -151,12 +151,12 @@ static guint reach_of(const sorter *self, int number) {
         g_array_append_val(polled, g_array_index(self->pending, mismatch, i));
     }
     guint count = polled->len;
-    take_explained(self->c, &self->lab->settings->rules, MISTAKE_BIT(number), polled, NULL);
+    take_explained(self->c, &self->rerun->settings->rules, MISTAKE_BIT(number), polled, NULL);
     return count - polled->len;
 }
 
 static bool is_chance(const sorter *self, int number) {
-    return laboratory_is_recorded(self->lab) && spots_speak_against(self->lab->appraising, &self->lab->settings->rules,
+    return rerunner_is_recorded(self->rerun) && spots_speak_against(self->rerun->query, &self->rerun->settings->rules,
                                                                     self->c, self->group->slot, MISTAKE_BIT(number));
 }
 
@@ -179,10 +179,10 @@ static int most_fitting(sorter *self, const mismatch *samples, int count) {
     return best;
 }
 
-static int find_habit(sorter *self) {
+static int find_confirmed_mistake(sorter *self) {
     mismatch samples[FINDING_SAMPLES];
     int count = pick_samples(self, samples);
-    if (laboratory_is_closed(self->lab)) {
+    if (rerunner_is_closed(self->rerun)) {
         return most_fitting(self, samples, count);
     }
     int number = NO_MISTAKE;
@@ -232,23 +232,23 @@ static cause_word symptom_of(sorter *self, const op_case *cell, const mismatch *
     return word;
 }
 
-/* Narrows a sample's cell, which has failed alone. Returns false if that brought a habit to light. */
+/* Narrows a sample's cell, which has failed alone. Returns false if that confirmed a mistake. */
 static bool name_by_cell(sorter *self, op_case *cell, cause_word *word) {
     int64_t work = case_work(cell);
-    bool narrows = work > 1 && !laboratory_is_recorded(self->lab);
-    bool few = !narrows || narrow_cell(self->lab, cell, self->habits);
-    if (narrows &&
-        (case_work(cell) > LONGEST_NARROWED_CELL || run_past_habits(self->lab, cell, self->habits) != OUTCOME_FAIL)) {
+    bool narrows = work > 1 && !rerunner_is_recorded(self->rerun);
+    bool few = !narrows || narrow_cell(self->rerun, cell, self->confirmed);
+    if (narrows && (case_work(cell) > LONGEST_NARROWED_CELL ||
+                    run_past_confirmed_mistakes(self->rerun, cell, self->confirmed) != OUTCOME_FAIL)) {
         self->long_cell_seen = self->long_cell_seen || work > SHORT_CELL;
         *word = word_of(needs_size);
         return true;
     }
-    g_autoptr(GArray) wrongs = g_array_copy(self->lab->plan.mismatches);
+    g_autoptr(GArray) wrongs = g_array_copy(self->rerun->plan.mismatches);
     if (narrows) {
         collect_clue(self, cell, &g_array_index(wrongs, mismatch, 0));
         int number = best_fitting(self);
         if (number != NO_MISTAKE) {
-            adopt_habit(self, number);
+            adopt_confirmed_mistake(self, number);
             return false;
         }
     }
@@ -264,15 +264,15 @@ static bool name_sample(sorter *self, const mismatch *sample, cause_word *word) 
         *word = word_of(needs_size);
         return true;
     }
-    outcome alone = run_past_habits(self->lab, &cell, self->habits);
+    outcome alone = run_past_confirmed_mistakes(self->rerun, &cell, self->confirmed);
     if (alone == OUTCOME_FAIL) {
         return name_by_cell(self, &cell, word);
     }
-    if (alone == OUTCOME_SKIP || laboratory_is_recorded(self->lab)) {
+    if (alone == OUTCOME_SKIP || rerunner_is_recorded(self->rerun)) {
         *word = symptom_of(self, &cell, sample, 1);
         return true;
     }
-    self->position = self->position != NULL ? self->position : position_need(self->lab, self->c, self->habits);
+    self->position = self->position != NULL ? self->position : position_need(self->rerun, self->c, self->confirmed);
     *word = word_of(self->position);
     return true;
 }
@@ -293,15 +293,16 @@ static bool sort_group(sorter *self) {
     return true;
 }
 
-void regroup_wrong_values(laboratory *lab, const op_case *c, GArray *mismatches, const verdict *unkeyed,
+void regroup_wrong_values(rerunner *rerun, const op_case *c, GArray *mismatches, const verdict *unkeyed,
                           verdict *sorted) {
-    sorter self = {.lab = lab, .c = c, .pending = mismatches, .sorted = sorted};
+    sorter self = {.rerun = rerun, .c = c, .pending = mismatches, .sorted = sorted};
     bool cut_short = unkeyed->cut_short;
     const finding *end = unkeyed->findings + unkeyed->finding_count;
-    prober_init(&self.probing, lab, c);
+    prober_init(&self.probing, rerun, c);
     for (self.group = unkeyed->findings; self.group < end; self.group++) {
-        for (int number = 0; self.group->kind == KIND_WRONG_VALUE && (number = find_habit(&self)) != NO_MISTAKE;) {
-            adopt_habit(&self, number);
+        for (int number = 0;
+             self.group->kind == KIND_WRONG_VALUE && (number = find_confirmed_mistake(&self)) != NO_MISTAKE;) {
+            adopt_confirmed_mistake(&self, number);
         }
     }
     for (self.group = unkeyed->findings; self.group < end; self.group++) {
@@ -311,6 +312,6 @@ void regroup_wrong_values(laboratory *lab, const op_case *c, GArray *mismatches,
     for (int i = 0; i < sorted->finding_count; i++) {
         value_finding_describe(c, &sorted->findings[i], cut_short);
     }
-    evidence_release(&self.clue);
+    wrong_element_release(&self.clue);
     prober_release(&self.probing);
 }

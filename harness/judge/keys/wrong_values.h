@@ -6,7 +6,7 @@
 
 /* `unkeyed` has the mismatches in groups by output, rule and miss. Adds one finding for each cause to `sorted`, with a
  * word for the cause as its detail, and empties `mismatches`. */
-void regroup_wrong_values(laboratory *lab, const op_case *c, GArray *mismatches, const verdict *unkeyed,
+void regroup_wrong_values(rerunner *rerun, const op_case *c, GArray *mismatches, const verdict *unkeyed,
                           verdict *sorted);
 
 #endif

@@ -52,16 +52,17 @@ static void fill_walks(draft *d) {
     rng *random = &d->random;
     operand *self = &d->call.operands[CUMMIN_SELF];
     scan_shape shape = scan_shape_of(&d->call);
-    palette colours = palette_choose(random, self->dtype);
+    palette source_palette = palette_choose(random, self->dtype);
     int64_t count = CLAMP(operand_stored_count(self), 1, FILLS_MOST_BYTES / (int64_t)sizeof(uint64_t));
     int fall_percent = PICK(random, fall_percents);
     int tie_percent = pick_percent(random, 30) ? 0 : 35;
-    int64_t stride = colours.info->bits <= 8 ? 1 : INT64_C(1) << random_below(random, colours.info->bits / 2);
+    int64_t stride =
+        source_palette.info->bits <= 8 ? 1 : INT64_C(1) << random_below(random, source_palette.info->bits / 2);
     stride = pick_percent(random, 50) ? 1 : stride;
     fill_reset(&self->elements, FILL_CYCLE, self->dtype, count);
     for (int64_t first = 0; first < count; first += shape.length * shape.inner) {
         for (int64_t start = first; start < MIN(first + shape.inner, count); start++) {
-            uint64_t minimum = palette_draw(&colours, random);
+            uint64_t minimum = palette_draw(&source_palette, random);
             fill_set_value(&self->elements, start, minimum);
             for (int64_t j = 1, i = start + shape.inner; j < shape.length && i < count; j++, i += shape.inner) {
                 bool falls = pick_percent(random, fall_percent);
@@ -111,8 +112,8 @@ static void fill_values(draft *d) {
         fill_set_value(&self->elements, 0, 0);
         fill_set_value(&self->elements, 1, palette_sign_bit(dtype_describe(self->dtype)));
     } else if (style == EQUAL) {
-        palette colours = palette_choose(random, self->dtype);
-        fills_constant(self, palette_draw(&colours, random));
+        palette source_palette = palette_choose(random, self->dtype);
+        fills_constant(self, palette_draw(&source_palette, random));
     } else {
         fills_ramp(self, random, style == FALLING ? -1 : 1);
     }

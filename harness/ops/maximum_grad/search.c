@@ -35,7 +35,7 @@ static void vary(draft *d, bool everything) {
     }
     /* A framework passes gradients of the full shape. */
     if (everything && pick_percent(&d->random, 50)) {
-        d->coverages[MAXGRAD_GRADS] = (coverage){0};
+        d->broadcasts[MAXGRAD_GRADS] = (broadcast_form){0};
     }
 }
 
@@ -53,9 +53,9 @@ static void settle(draft *d) {
 
 static void lengthen(draft *d, int axis) {
     int output = random_one_in(&d->random, 2) ? MAXGRAD_Y1 : MAXGRAD_Y2;
-    d->coverages[MAXGRAD_GRADS] = (coverage){0};
-    coverage *summed = &d->coverages[input_of(output)];
-    *summed = pick_percent(&d->random, 60) ? (coverage){0} : *summed;
+    d->broadcasts[MAXGRAD_GRADS] = (broadcast_form){0};
+    broadcast_form *summed = &d->broadcasts[input_of(output)];
+    *summed = pick_percent(&d->random, 60) ? (broadcast_form){0} : *summed;
     summed->ones |= UINT32_C(1) << (d->frame.rank - 1 - axis);
     d->form |= reduce_flag(output);
     d->call.attrs[output == MAXGRAD_Y1 ? MAXGRAD_GRAD_X : MAXGRAD_GRAD_Y].integer = 1;
@@ -148,9 +148,9 @@ static void fill_values(draft *d) {
                                 : PICK_WEIGHTED(random, long_weights);
     fills_draw(d);
     if (style == ORDINARY || style == WHOLE) {
-        palette colours = {.info = dtype_describe(grads->dtype),
-                           .theme = style == WHOLE ? THEME_WHOLE : THEME_ORDINARY};
-        fills_from_palette(grads, random, &colours, 256);
+        palette source_palette = {.info = dtype_describe(grads->dtype),
+                                  .theme = style == WHOLE ? THEME_WHOLE : THEME_ORDINARY};
+        fills_from_palette(grads, random, &source_palette, 256);
     } else if (style == LARGE_WHOLE) {
         fill_large_whole(grads, random, length);
     } else if (style == CONSTANT) {
@@ -208,17 +208,17 @@ static void disable_y2(draft *d) {
 static const giant_plan giants[] = {
     {"2^31 bytes in device form", 29, WIDE, .frame = {1, {GIANT_AXIS}}},
     {"2^32 bytes in device form", 30, WIDE, .frame = {2, {GIANT_AXIS, 1000}}},
-    {"2^31 terms in one sum", 31, WIDE, .frame = {1, {GIANT_AXIS}}, .coverages = {{0}, {.ones = 1}, {.missing = 1}},
+    {"2^31 terms in one sum", 31, WIDE, .frame = {1, {GIANT_AXIS}}, .broadcasts = {{0}, {.ones = 1}, {.missing = 1}},
      .form = REDUCE_BOTH},
     {"2^31 elements summed by row and by column", 31, .frame = {2, {GIANT_AXIS, 40009}},
-     .coverages = {{0}, {.ones = 1}, {.ones = 2}}, .form = REDUCE_BOTH},
+     .broadcasts = {{0}, {.ones = 1}, {.ones = 2}}, .form = REDUCE_BOTH},
     {"2^31 elements in device form", 31, .frame = {1, {GIANT_AXIS}}},
     {"2^31 elements of y2 beside a broadcast row", 31, .frame = {2, {GIANT_AXIS, 1000}},
-     .coverages = {{0}, {.missing = 1}}, .form = REDUCE_Y1, .prepare = disable_y1},
-    {"2^32 terms in one sum", 32, .frame = {1, {GIANT_AXIS}}, .coverages = {{0}, {.ones = 1}, {.missing = 1}},
+     .broadcasts = {{0}, {.missing = 1}}, .form = REDUCE_Y1, .prepare = disable_y1},
+    {"2^32 terms in one sum", 32, .frame = {1, {GIANT_AXIS}}, .broadcasts = {{0}, {.ones = 1}, {.missing = 1}},
      .form = REDUCE_BOTH},
     {"2^32 elements of y1 beside a broadcast column", 32, .frame = {2, {GIANT_AXIS, 40009}},
-     .coverages = {{0}, {0}, {.ones = 1}}, .form = REDUCE_Y2, .prepare = disable_y2},
+     .broadcasts = {{0}, {0}, {.ones = 1}}, .form = REDUCE_Y2, .prepare = disable_y2},
     {"2^32 elements in device form", 32, .frame = {1, {GIANT_AXIS}}},
     {0},
 };

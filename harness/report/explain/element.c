@@ -21,9 +21,10 @@ static json_t *band_text(opfuzz_dtype dtype, uint64_t lowest, uint64_t highest) 
                         scalar_format_with_bits(dtype, highest).text);
 }
 
-static json_t *explain_sources(const op_case *c, const element_account *account) {
+static json_t *explain_sources(const op_case *c, const element_explanation *explanation) {
     json_t *sources = json_array();
-    for (const element_source *source = account->sources; source < account->sources + account->source_count; source++) {
+    for (const element_source *source = explanation->sources; source < explanation->sources + explanation->source_count;
+         source++) {
         json_array_append_new(sources, json_pack("{s:o, s:o}", "place", place_text(c, source->input, source->index),
                                                  "value", value_text(c->operands[source->input].dtype, source->bits)));
     }
@@ -41,39 +42,39 @@ static json_t *explain_member(const op_case *c, int code_slot, const block_membe
 }
 
 /* An operator with blocks has the codes as its first output and the scales as its second. */
-static json_t *explain_block(const op_case *c, const element_account *account) {
+static json_t *explain_block(const op_case *c, const element_explanation *explanation) {
     int code_slot = c->op->input_count;
     opfuzz_dtype scale_dtype = c->operands[code_slot + 1].dtype;
     json_t *members = json_array();
-    for (int i = 0; i < account->block.count; i++) {
-        json_array_append_new(members, explain_member(c, code_slot, &account->block.members[i]));
+    for (int i = 0; i < explanation->block.count; i++) {
+        json_array_append_new(members, explain_member(c, code_slot, &explanation->block.members[i]));
     }
     return json_pack("{s:o, s:o, s:o, s:o, s:o}", "scale_place",
-                     place_text(c, code_slot + 1, account->block.scale_index), "scale",
-                     value_text(scale_dtype, account->block.scale), "admitted_scales",
-                     band_text(scale_dtype, account->block.lowest_scale, account->block.highest_scale), "maximum",
-                     json_sprintf("%.9g", account->block.maximum), "members", members);
+                     place_text(c, code_slot + 1, explanation->block.scale_index), "scale",
+                     value_text(scale_dtype, explanation->block.scale), "admitted_scales",
+                     band_text(scale_dtype, explanation->block.lowest_scale, explanation->block.highest_scale),
+                     "maximum", json_sprintf("%.9g", explanation->block.maximum), "members", members);
 }
 
 json_t *element_explain(const survey *surveyed, int slot, int64_t index) {
     const op_case *c = surveyed->c;
     opfuzz_dtype dtype = c->operands[slot].dtype;
-    element_account account = {0};
-    c->op->oracle->account(surveyed->workspace, arena_call(surveyed->recorded), surveyed->rules,
-                           slot - c->op->input_count, index, &account);
-    json_t *element =
-        json_pack("{s:o, s:I, s:b, s:s, s:s}", "place", place_text(c, slot, index), "index", (json_int_t)index,
-                  "admitted", account.admitted, "rule", c->op->oracle->rules[account.rule], "reason", account.reason);
-    json_object_set_new(element, "inputs", explain_sources(c, &account));
-    json_object_set_new(element, "input_count", json_integer(account.source_total));
-    json_object_set_new(element, "exact", json_string(account.exact));
-    json_object_set_new(element, "rounded", value_text(dtype, account.wanted));
-    json_object_set_new(element, "band", band_text(dtype, account.lowest, account.highest));
-    json_object_set_new(element, "also_admitted", json_string(account.extras));
-    json_object_set_new(element, "result", value_text(dtype, account.got));
-    json_object_set_new(element, "ulps", isfinite(account.ulps) ? json_real(account.ulps) : json_null());
-    if (account.block.count > 0) {
-        json_object_set_new(element, "block", explain_block(c, &account));
+    element_explanation explanation = {0};
+    c->op->oracle->explain(surveyed->workspace, arena_call(surveyed->recorded), surveyed->rules,
+                           slot - c->op->input_count, index, &explanation);
+    json_t *element = json_pack("{s:o, s:I, s:b, s:s, s:s}", "place", place_text(c, slot, index), "index",
+                                (json_int_t)index, "admitted", explanation.admitted, "rule",
+                                c->op->oracle->rules[explanation.rule], "reason", explanation.reason);
+    json_object_set_new(element, "inputs", explain_sources(c, &explanation));
+    json_object_set_new(element, "input_count", json_integer(explanation.source_total));
+    json_object_set_new(element, "exact", json_string(explanation.exact));
+    json_object_set_new(element, "rounded", value_text(dtype, explanation.wanted));
+    json_object_set_new(element, "band", band_text(dtype, explanation.lowest, explanation.highest));
+    json_object_set_new(element, "also_admitted", json_string(explanation.extras));
+    json_object_set_new(element, "result", value_text(dtype, explanation.got));
+    json_object_set_new(element, "ulps", isfinite(explanation.ulps) ? json_real(explanation.ulps) : json_null());
+    if (explanation.block.count > 0) {
+        json_object_set_new(element, "block", explain_block(c, &explanation));
     }
     return element;
 }

@@ -1,4 +1,4 @@
-/* The oracle's account of one element, as JSON. */
+/* The oracle's explanation of one element, as JSON. */
 #ifndef OPFUZZ_REPORT_EXPLAIN_ELEMENT_H
 #define OPFUZZ_REPORT_EXPLAIN_ELEMENT_H
 

@@ -7,20 +7,20 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-enum { RECORDED_OUTPUTS = 1 << 16, PATIENCE_GROWTH = 4 };
+enum { RECORDED_OUTPUTS = 1 << 16, SOFT_TIMEOUT_GROWTH = 4 };
 
 /* Seconds. A remote target has its whole time at first, since it may compile or load something on any call. */
-static const double first_patience = 0.5;
-static const double patience_after_hang = 0.03;
-static const double remote_patience_after_hang = 1;
+static const double first_soft_timeout = 0.5;
+static const double soft_timeout_after_hang = 0.03;
+static const double external_soft_timeout_after_hang = 1;
 
 /* Past the run's time: enough for one small call to prove hung under the default limit. */
 static const double hang_overtime = 7;
 
-void suspects_set_patience(run_state *run) {
+void confirm_set_soft_timeouts(run_state *run) {
     for (int op = 0; op < OP_COUNT; op++) {
-        run->patience[op] =
-            has_remote_target(&run->checking[0]) ? INFINITY : MAX(first_patience, run->checking[0].timeout / 10);
+        run->soft_timeout[op] =
+            has_external_target(&run->checking[0]) ? INFINITY : MAX(first_soft_timeout, run->checking[0].timeout / 10);
     }
 }
 
@@ -39,10 +39,10 @@ static bool is_slow(const job_event *event) {
     return event->kind == EVENT_SLOW || event->alarm == ALARM_HANG;
 }
 
-bool suspect_is_open(const ledger *findings, const job_event *event) {
+bool confirm_is_needed(const finding_list *findings, const job_event *event) {
     const run_context *context = findings->context;
     if (event->kind == EVENT_FINDING) {
-        return !ledger_has(findings, event->found.key);
+        return !finding_list_has(findings, event->found.key);
     }
     if (!is_slow(event)) {
         return true;
@@ -86,7 +86,7 @@ static bool explain_lone_death(const run_context *context, const job_event *even
     g_autoptr(symbolizer) names = symbolizer_create();
     g_autofree char *log = symbolizer_annotate(names, event->text, error);
     death facts = {W_EXITCODE(0, event->silent ? SIGKILL : SIGABRT), event->alarm, log, &event->flight};
-    return log != NULL && death_explain(&facts, session_settings(context->checking), c, found, error);
+    return log != NULL && crash_explain(&facts, session_settings(context->checking), c, found, error);
 }
 
 static double seconds_into_run(const run_context *context, const job_event *event) {
@@ -94,7 +94,7 @@ static double seconds_into_run(const run_context *context, const job_event *even
 }
 
 /* What a job saw and the session did not: the target is flaky, or carries state from call to call. */
-static bool enter_unrepeated(ledger *findings, const job_event *event, const op_case *c, GError **error) {
+static bool enter_unrepeated(finding_list *findings, const job_event *event, const op_case *c, GError **error) {
     run_context *context = findings->context;
     if (event->kind == EVENT_DEATH && (event->alarm == ALARM_MEMORY || (event->silent && event->alarm == ALARM_NONE &&
                                                                         event->sighting < SILENT_DEATHS))) {
@@ -108,25 +108,25 @@ static bool enter_unrepeated(ledger *findings, const job_event *event, const op_
     }
     g_autofree verdict *result = g_new0(verdict, 1);
     verdict_add(result, &found);
-    evidence seen = {c, result, event->text, false, seconds_into_run(context, event), event->cases};
-    return ledger_enter(findings, &seen, error);
+    finding_report seen = {c, result, event->text, false, seconds_into_run(context, event), event->cases};
+    return finding_list_add(findings, &seen, error);
 }
 
-static void adjust_patience(const run_context *context, const job_event *event) {
+static void adjust_soft_timeout(const run_context *context, const job_event *event) {
     run_state *run = context->link->run;
     if (op_has_hung(context, event->op)) {
-        run->patience[event->op] =
-            has_remote_target(&run->checking[0]) ? remote_patience_after_hang : patience_after_hang;
+        run->soft_timeout[event->op] =
+            has_external_target(&run->checking[0]) ? external_soft_timeout_after_hang : soft_timeout_after_hang;
     } else if (event->kind == EVENT_SLOW) {
-        run->patience[event->op] = run->patience[event->op] * PATIENCE_GROWTH;
+        run->soft_timeout[event->op] = run->soft_timeout[event->op] * SOFT_TIMEOUT_GROWTH;
     }
 }
 
 /* Checks the case in the session, and enters what that finds. Ctrl-C need not wait for a hang, and sets `cut`. */
-static bool recheck(ledger *findings, const job_event *event, const op_case *c, const check_request *request,
+static bool recheck(finding_list *findings, const job_event *event, const op_case *c, const check_request *request,
                     verdict *result, bool *cut, GError **error) {
     run_context *context = findings->context;
-    if (!has_remote_target(session_settings(context->checking))) {
+    if (!has_external_target(session_settings(context->checking))) {
         session_suspend(context->checking); /* a fresh process is cheap */
     }
     if (is_slow(event)) {
@@ -144,8 +144,8 @@ static bool recheck(ledger *findings, const job_event *event, const op_case *c, 
         return false;
     }
     g_autofree char *log = g_strdup(session_log(context->checking));
-    evidence seen = {&record, result, log, true, seconds_into_run(context, event), event->cases};
-    return ledger_enter(findings, &seen, error);
+    finding_report seen = {&record, result, log, true, seconds_into_run(context, event), event->cases};
+    return finding_list_add(findings, &seen, error);
 }
 
 /* AFL++ runs every case in a fork, where a call may wait in vain for the threads that its library started. */
@@ -158,7 +158,7 @@ static bool check_fork_is_not_to_blame(const run_context *context, const job_eve
                 "first call, or use --engine libfuzzer");
 }
 
-bool suspect_examine(ledger *findings, const job_event *event, GError **error) {
+bool confirm_event(finding_list *findings, const job_event *event, GError **error) {
     run_context *context = findings->context;
     g_auto(op_case) c = {0};
     g_autofree verdict *result = g_new(verdict, 1);
@@ -180,6 +180,6 @@ bool suspect_examine(ledger *findings, const job_event *event, GError **error) {
         return false;
     }
     bool entered = event->kind == EVENT_SLOW || confirms(result, event) || enter_unrepeated(findings, event, &c, error);
-    adjust_patience(context, event);
+    adjust_soft_timeout(context, event);
     return entered;
 }

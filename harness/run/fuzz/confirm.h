@@ -6,11 +6,11 @@
 #include "harness/run/fuzz/finding_list.h"
 
 /* Sets how long jobs wait for a call, until some call proves slow or hung. */
-void suspects_set_patience(run_state *run);
+void confirm_set_soft_timeouts(run_state *run);
 
 /* Whether the run could still learn something from an event. */
-bool suspect_is_open(const ledger *findings, const job_event *event);
+bool confirm_is_needed(const finding_list *findings, const job_event *event);
 
-bool suspect_examine(ledger *findings, const job_event *event, GError **error);
+bool confirm_event(finding_list *findings, const job_event *event, GError **error);
 
 #endif

@@ -9,9 +9,9 @@ typedef struct {
     const fuzz_observer *observer;
     session *checking; /* for the calling thread alone */
     exchange *link;
-    int64_t start;          /* by g_get_monotonic_time */
-    GAsyncQueue *suspects;  /* of job_event, from the crew to the review */
-    atomic_bool called_off; /* by a failure, or by the finding that --stop-on-finding waits for */
+    int64_t start;            /* by g_get_monotonic_time */
+    GAsyncQueue *unconfirmed; /* of job_event, from the worker pool to confirm_event */
+    atomic_bool called_off;   /* by a failure, or by the finding that --stop-on-finding waits for */
 
     GMutex lock; /* over the observer and what follows */
     fuzz_summary *summary;

@@ -7,11 +7,11 @@ static const double shrink_seconds = 3;
 static const double last_shrink_seconds = 10; /* for the one finding of --stop-on-finding */
 static const double overtime_seconds = 1;     /* past the run's time, for all shrinking together */
 
-void ledger_release(ledger *self) {
+void finding_list_release(finding_list *self) {
     g_queue_clear_full(&self->unshrunk, g_free);
 }
 
-bool ledger_has(const ledger *self, const char *key) {
+bool finding_list_has(const finding_list *self, const char *key) {
     const GArray *findings = self->context->summary->findings;
     for (guint i = 0; i < findings->len; i++) {
         if (g_str_equal(g_array_index(findings, fuzz_finding, i).found.key, key)) {
@@ -40,7 +40,7 @@ static bool set_aside(run_context *context, const char *key, GError **error) {
     return true;
 }
 
-static bool save(ledger *self, const evidence *seen, const fuzz_finding *entry, GError **error) {
+static bool save(finding_list *self, const finding_report *seen, const fuzz_finding *entry, GError **error) {
     run_context *context = self->context;
     const fuzz_settings *settings = context->settings;
     const finding *found = &entry->found;
@@ -63,7 +63,7 @@ static bool save(ledger *self, const evidence *seen, const fuzz_finding *entry, 
            (seen->repeats || store_mark_unrepeated(settings->folder, found->key, error));
 }
 
-static bool enter(ledger *self, const evidence *seen, const finding *found, GError **error) {
+static bool enter(finding_list *self, const finding_report *seen, const finding *found, GError **error) {
     run_context *context = self->context;
     const fuzz_settings *settings = context->settings;
     fuzz_finding entry = {
@@ -90,25 +90,25 @@ static bool enter(ledger *self, const evidence *seen, const finding *found, GErr
     return true;
 }
 
-bool ledger_enter(ledger *self, const evidence *seen, GError **error) {
+bool finding_list_add(finding_list *self, const finding_report *seen, GError **error) {
     const fuzz_settings *settings = self->context->settings;
     for (int i = 0; i < seen->result->finding_count; i++) {
         const finding *found = &seen->result->findings[i];
         bool enough = settings->stop_on_finding && fuzz_summary_new_findings(self->context->summary) > 0;
-        if (!enough && !ledger_has(self, found->key) && !enter(self, seen, found, error)) {
+        if (!enough && !finding_list_has(self, found->key) && !enter(self, seen, found, error)) {
             return false;
         }
     }
     return true;
 }
 
-void ledger_shrink_next(ledger *self) {
+void finding_list_shrink_next(finding_list *self) {
     run_context *context = self->context;
     /* With --stop-on-finding the newest is the one that was waited for, and the others are known. */
     bool last = context->settings->stop_on_finding && fuzz_summary_new_findings(context->summary) > 0;
     g_autofree char *key = last ? g_queue_pop_tail(&self->unshrunk) : g_queue_pop_head(&self->unshrunk);
     if (last) {
-        ledger_release(self);
+        finding_list_release(self);
     }
     double left = context_seconds_left(context) + overtime_seconds;
     double seconds = MIN(last ? last_shrink_seconds : shrink_seconds, left / (2 + self->unshrunk.length));

@@ -8,7 +8,7 @@
 typedef struct {
     run_context *context;
     GQueue unshrunk; /* keys */
-} ledger;
+} finding_list;
 
 typedef struct {
     const op_case *c; /* with the target's outputs, if they were recorded */
@@ -17,16 +17,16 @@ typedef struct {
     bool repeats;
     double seconds; /* into the run, and after how many cases, it was first seen */
     int64_t cases;
-} evidence;
+} finding_report;
 
-void ledger_release(ledger *self);
+void finding_list_release(finding_list *self);
 
-bool ledger_has(const ledger *self, const char *key);
+bool finding_list_has(const finding_list *self, const char *key);
 
 /* Enters each finding of the verdict that the run does not have yet. It may use the session. */
-bool ledger_enter(ledger *self, const evidence *seen, GError **error);
+bool finding_list_add(finding_list *self, const finding_report *seen, GError **error);
 
 /* Shrinks the finding that has waited longest, if time allows. */
-void ledger_shrink_next(ledger *self);
+void finding_list_shrink_next(finding_list *self);
 
 #endif

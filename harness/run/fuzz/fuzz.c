@@ -14,7 +14,7 @@ enum { NAP_MICROSECONDS = 5000 };
 /* The session's work takes seconds at a time, so the jobs are tended from a second thread. */
 typedef struct {
     run_context *context;
-    crew *jobs;
+    worker_pool *jobs;
     GError *error;
     atomic_bool jobs_ended;
     atomic_bool run_ended;
@@ -23,13 +23,13 @@ typedef struct {
 static void tend_jobs(tender *self) {
     run_context *context = self->context;
     bool over = context->called_off || context_interrupted(context) || context_seconds_left(context) <= 0 ||
-                crew_is_finished(self->jobs);
-    bool well = over ? crew_dismiss(self->jobs, &self->error) : crew_tend(self->jobs, &self->error);
+                worker_pool_is_finished(self->jobs);
+    bool well = over ? worker_pool_stop(self->jobs, &self->error) : worker_pool_poll(self->jobs, &self->error);
     if (!well) {
         context->called_off = true;
     }
     if (over || !well) {
-        g_clear_pointer(&self->jobs, crew_destroy);
+        g_clear_pointer(&self->jobs, worker_pool_destroy);
         self->jobs_ended = true;
     }
 }
@@ -84,27 +84,27 @@ static int compare_urgency(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpoin
     return slowness != 0 ? slowness : (first->time > second->time) - (first->time < second->time);
 }
 
-static job_event *next_suspect(const ledger *findings) {
+static job_event *next_unconfirmed(const finding_list *findings) {
     run_context *context = findings->context;
     bool wanted = !context->settings->stop_on_finding || fuzz_summary_new_findings(context->summary) == 0;
-    g_async_queue_sort(context->suspects, compare_urgency, NULL);
+    g_async_queue_sort(context->unconfirmed, compare_urgency, NULL);
     job_event *event = NULL;
-    while ((event = g_async_queue_try_pop(context->suspects)) != NULL &&
-           !(wanted && suspect_is_open(findings, event))) {
+    while ((event = g_async_queue_try_pop(context->unconfirmed)) != NULL &&
+           !(wanted && confirm_is_needed(findings, event))) {
         g_free(event);
     }
     return event;
 }
 
 /* To save a finding is more urgent than to shrink one, and that more than a giant case. */
-static bool review(ledger *findings, const tender *tending, GError **error) {
+static bool review(finding_list *findings, const tender *tending, GError **error) {
     run_context *context = findings->context;
     bool more_giants = context->settings->giant;
     bool well = true;
     for (int giant = 0; well;) {
         bool jobs_ended = tending->jobs_ended;
-        g_autofree job_event *suspect = next_suspect(findings);
-        if (suspect == NULL && findings->unshrunk.length == 0 && !more_giants) {
+        g_autofree job_event *unconfirmed_event = next_unconfirmed(findings);
+        if (unconfirmed_event == NULL && findings->unshrunk.length == 0 && !more_giants) {
             if (jobs_ended) {
                 break;
             }
@@ -113,10 +113,10 @@ static bool review(ledger *findings, const tender *tending, GError **error) {
             continue;
         }
         borrow_device(context);
-        if (suspect != NULL) {
-            well = suspect_examine(findings, suspect, error);
+        if (unconfirmed_event != NULL) {
+            well = confirm_event(findings, unconfirmed_event, error);
         } else if (findings->unshrunk.length > 0) {
-            ledger_shrink_next(findings);
+            finding_list_shrink_next(findings);
         } else {
             well = giants_run(findings, giant++, &more_giants, error);
         }
@@ -125,7 +125,7 @@ static bool review(ledger *findings, const tender *tending, GError **error) {
 }
 
 static bool supervise(run_context *context, GError **error) {
-    tender tending = {.context = context, .jobs = crew_create(context, error)};
+    tender tending = {.context = context, .jobs = worker_pool_create(context, error)};
     if (tending.jobs == NULL) {
         return false;
     }
@@ -133,13 +133,13 @@ static bool supervise(run_context *context, GError **error) {
     if (context->settings->clock_after_builds) {
         context->start = g_get_monotonic_time();
     }
-    ledger findings = {.context = context};
+    finding_list findings = {.context = context};
     GThread *thread = g_thread_new("tender", tend, &tending);
     bool reviewed = review(&findings, &tending, error);
     context->called_off = true;
     tending.run_ended = true;
     g_thread_join(thread);
-    ledger_release(&findings);
+    finding_list_release(&findings);
     summary_complete(context);
     if (context->settings->prune || corpus_is_crowded(&context->link->run->corpus)) {
         corpus_prune(context);
@@ -159,7 +159,7 @@ static void share_settings(const run_context *context) {
     run->search = context->settings->search;
     run->search.memory_limit = MIN(run->search.memory_limit, job_memory_limit);
     run->prune = context->settings->prune;
-    suspects_set_patience(run);
+    confirm_set_soft_timeouts(run);
 }
 
 static bool check_jobs(const session *checking, const fuzz_settings *settings, GError **error) {
@@ -185,14 +185,14 @@ bool fuzz_run(session *checking, const fuzz_settings *settings, const fuzz_obser
     if (link == NULL) {
         return false;
     }
-    g_autoptr(GAsyncQueue) suspects = g_async_queue_new_full(g_free);
+    g_autoptr(GAsyncQueue) unconfirmed = g_async_queue_new_full(g_free);
     run_context context = {
         .settings = settings,
         .observer = observer != NULL ? observer : &silent,
         .checking = checking,
         .link = link,
         .start = g_get_monotonic_time(),
-        .suspects = suspects,
+        .unconfirmed = unconfirmed,
         .summary = summary,
     };
     g_mutex_init(&context.lock);

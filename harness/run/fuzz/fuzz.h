@@ -47,12 +47,12 @@ typedef struct {
     int64_t cases;
 } fuzz_finding;
 
-typedef enum { GIANT_PASSED, GIANT_FAILED, GIANT_SKIPPED, GIANT_NO_MEMORY, GIANT_NO_TIME } giant_fate;
+typedef enum { GIANT_PASSED, GIANT_FAILED, GIANT_SKIPPED, GIANT_NO_MEMORY, GIANT_NO_TIME } giant_status;
 
 typedef struct {
     const op_descriptor *op;
     const char *purpose;
-    giant_fate fate;
+    giant_status status;
     int64_t bytes;
     int64_t elements; /* judged: every one that is specified, never a sample */
 } giant_outcome;

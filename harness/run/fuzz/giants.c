@@ -5,18 +5,18 @@
 
 #include <math.h>
 
-const char *giant_fate_name(giant_fate fate) {
+const char *giant_status_name(giant_status status) {
     static const char *const names[] = {"passed", "failed", "skipped", "no-memory", "no-time"};
-    return names[fate];
+    return names[status];
 }
 
-static bool enter_verdict(ledger *findings, const op_case *c, const verdict *result, giant_outcome *giant,
+static bool enter_verdict(finding_list *findings, const op_case *c, const verdict *result, giant_outcome *giant,
                           GError **error) {
-    static const giant_fate fates[] = {
+    static const giant_status statuses[] = {
         [OUTCOME_SKIP] = GIANT_SKIPPED, [OUTCOME_PASS] = GIANT_PASSED, [OUTCOME_FAIL] = GIANT_FAILED};
     run_context *context = findings->context;
     int op = op_number(c->op);
-    giant->fate = fates[result->outcome];
+    giant->status = statuses[result->outcome];
     giant->elements = result->tally.judged;
     g_mutex_lock(&context->lock);
     counts_add_case(&context->giant_totals[op], &context->summary->ops[op].modes, c, result);
@@ -24,11 +24,11 @@ static bool enter_verdict(ledger *findings, const op_case *c, const verdict *res
     int64_t cases = fuzz_summary_totals(context->summary).cases;
     g_mutex_unlock(&context->lock);
     g_autofree char *log = g_strdup(session_log(context->checking));
-    return ledger_enter(findings, &(evidence){c, result, log, true, context_seconds(context), cases}, error);
+    return finding_list_add(findings, &(finding_report){c, result, log, true, context_seconds(context), cases}, error);
 }
 
 /* One variant of the target is enough for a case this dear; which one changes with the seed. */
-static bool check_giant(ledger *findings, const op_case *c, int number, giant_outcome *giant, GError **error) {
+static bool check_giant(finding_list *findings, const op_case *c, int number, giant_outcome *giant, GError **error) {
     run_context *context = findings->context;
     double seconds = context->settings->finish_giants ? INFINITY : context_seconds_left(context);
     if (seconds <= 0 || context_interrupted(context) || context->called_off) {
@@ -48,10 +48,10 @@ static bool check_giant(ledger *findings, const op_case *c, int number, giant_ou
     return !checked || enter_verdict(findings, c, result, giant, error);
 }
 
-bool giants_run(ledger *findings, int number, bool *more, GError **error) {
+bool giants_run(finding_list *findings, int number, bool *more, GError **error) {
     run_context *context = findings->context;
     g_auto(op_case) c = {0};
-    giant_outcome giant = {.fate = GIANT_NO_TIME};
+    giant_outcome giant = {.status = GIANT_NO_TIME};
     *more = giant_case(&context->settings->search, number, &c, &giant.purpose);
     if (!*more) {
         return true;
@@ -59,7 +59,7 @@ bool giants_run(ledger *findings, int number, bool *more, GError **error) {
     giant.op = c.op;
     giant.bytes = case_memory(&c);
     if (giant.bytes > session_settings(context->checking)->memory_limit) {
-        giant.fate = GIANT_NO_MEMORY;
+        giant.status = GIANT_NO_MEMORY;
     } else if (!check_giant(findings, &c, number, &giant, error)) {
         return false;
     }

@@ -5,9 +5,9 @@
 #include "harness/run/fuzz/finding_list.h"
 
 /* Runs giant case `number`, or notes why it is left out. Clears `more` when there is no such case. */
-bool giants_run(ledger *findings, int number, bool *more, GError **error);
+bool giants_run(finding_list *findings, int number, bool *more, GError **error);
 
 /* As run.json has it. */
-const char *giant_fate_name(giant_fate fate);
+const char *giant_status_name(giant_status status);
 
 #endif

@@ -104,10 +104,10 @@ static json_t *giants_to_json(const GArray *giants) {
     json_t *list = json_array();
     for (guint i = 0; i < giants->len; i++) {
         const giant_outcome *giant = &g_array_index(giants, giant_outcome, i);
-        bool ran = giant->fate == GIANT_PASSED || giant->fate == GIANT_FAILED;
+        bool ran = giant->status == GIANT_PASSED || giant->status == GIANT_FAILED;
         json_array_append_new(list,
                               json_pack("{ss ss ss ss sI sI}", "op", giant->op->name, "purpose", giant->purpose,
-                                        "outcome", giant_fate_name(giant->fate), "checked", ran ? "whole" : "not",
+                                        "outcome", giant_status_name(giant->status), "checked", ran ? "whole" : "not",
                                         "bytes", (json_int_t)giant->bytes, "elements", (json_int_t)giant->elements));
     }
     return list;

@@ -41,7 +41,7 @@ bool fuzz_fit_search(const session *checking, bool ops_named, search_settings *s
             error, STATUS_BAD_INPUT,
             "--target recorded cannot be fuzzed, since it only holds old answers; `opfuzz replay` judges those");
     }
-    if (has_remote_target(settings)) {
+    if (has_external_target(settings)) {
         search->slowness = has_target_kind(settings, TARGET_NPU) ? NPU_SLOWNESS : PYTHON_SLOWNESS;
     } else if (has_target_kind(settings, TARGET_SOURCE)) {
         search->slowness = SOURCE_SLOWNESS;

@@ -24,7 +24,7 @@ typedef struct {
     int idle_deaths; /* with no case in flight */
 } member;
 
-struct crew {
+struct worker_pool {
     run_context *context;
     run_state *run;
     launcher *starting;
@@ -32,7 +32,7 @@ struct crew {
     member members[];
 };
 
-static void assign_job(crew *self, int number) {
+static void assign_job(worker_pool *self, int number) {
     const fuzz_settings *settings = self->context->settings;
     job_state *job = &self->run->jobs[number];
     int count = self->run->job_count;
@@ -42,14 +42,14 @@ static void assign_job(crew *self, int number) {
     job->imported = -1;
 }
 
-static bool start_engine(crew *self, int number, GError **error) {
+static bool start_engine(worker_pool *self, int number, GError **error) {
     self->members[number].engine = launcher_start(self->starting, number, error);
     return self->members[number].engine != NULL;
 }
 
-crew *crew_create(run_context *context, GError **error) {
+worker_pool *worker_pool_create(run_context *context, GError **error) {
     run_state *run = context->link->run;
-    crew *self = g_malloc0(sizeof(crew) + (size_t)run->job_count * sizeof(member));
+    worker_pool *self = g_malloc0(sizeof(worker_pool) + (size_t)run->job_count * sizeof(member));
     self->context = context;
     self->run = run;
     self->starting = launcher_create(context, error);
@@ -59,13 +59,13 @@ crew *crew_create(run_context *context, GError **error) {
         started = start_engine(self, number, error);
     }
     if (!started) {
-        g_clear_pointer(&self, crew_destroy);
+        g_clear_pointer(&self, worker_pool_destroy);
     }
     return self;
 }
 
 /* Asked to, afl-fuzz ends and reaps its own children. */
-static void end_engine(crew *self, int number) {
+static void end_engine(worker_pool *self, int number) {
     process *engine = self->members[number].engine;
     if (engine != NULL && self->run->jobs[number].engine == ENGINE_AFL) {
         process_signal(engine, SIGTERM);
@@ -75,7 +75,7 @@ static void end_engine(crew *self, int number) {
     self->run->device_held = false;
 }
 
-void crew_destroy(crew *self) {
+void worker_pool_destroy(worker_pool *self) {
     for (int number = 0; number < self->run->job_count; number++) {
         end_engine(self, number);
     }
@@ -83,7 +83,7 @@ void crew_destroy(crew *self) {
     g_free(self);
 }
 
-static bool handle_event(crew *self, GError **error) {
+static bool handle_event(worker_pool *self, GError **error) {
     job_event *event = &self->event;
     if (event->kind == EVENT_FAILURE) {
         return fail(error, STATUS_CANNOT_RUN, "%s", event->text);
@@ -95,12 +95,12 @@ static bool handle_event(crew *self, GError **error) {
     for (int number = 0; number < self->run->job_count; number++) {
         event->cases += number != event->job ? job_cases(&self->run->jobs[number]) : 0;
     }
-    g_async_queue_push(self->context->suspects, g_memdup2(event, event_size(event)));
+    g_async_queue_push(self->context->unconfirmed, g_memdup2(event, event_size(event)));
     return true;
 }
 
 /* Those that come within `seconds`, or with 0 all that wait. */
-static bool take_events(crew *self, double seconds, GError **error) {
+static bool take_events(worker_pool *self, double seconds, GError **error) {
     double end = context_seconds(self->context) + seconds;
     for (double left = seconds; exchange_receive(self->context->link, &self->event, left);) {
         if (!handle_event(self, error)) {
@@ -124,13 +124,13 @@ static char *last_lines(char *log) {
     return g_strchug(g_regex_replace_literal(escapes, start, -1, 0, "", 0, NULL));
 }
 
-static bool account_for_death(crew *self, int number, GError **error) {
+static bool explain_death(worker_pool *self, int number, GError **error) {
     member *dead = &self->members[number];
     job_state *job = &self->run->jobs[number];
     int status = process_status(dead->engine);
     g_autofree char *log = process_read_log(dead->engine);
     if (job->in_flight) {
-        bool examine = casualty_book(self->run, number, &self->event);
+        bool examine = worker_crash_record(self->run, number, &self->event);
         size_t length = strlen(log);
         g_strlcpy(self->event.text, log + length - MIN(length, EVENT_TEXT_SIZE - 1), EVENT_TEXT_SIZE);
         return !examine || handle_event(self, error);
@@ -147,9 +147,9 @@ static bool account_for_death(crew *self, int number, GError **error) {
 }
 
 /* Its last events come first, so that the next engine starts from the same corpus in every run. */
-static bool replace_engine(crew *self, int number, GError **error) {
+static bool replace_engine(worker_pool *self, int number, GError **error) {
     job_state *job = &self->run->jobs[number];
-    if (!take_events(self, 0, error) || !account_for_death(self, number, error)) {
+    if (!take_events(self, 0, error) || !explain_death(self, number, error)) {
         return false;
     }
     end_engine(self, number);
@@ -159,7 +159,7 @@ static bool replace_engine(crew *self, int number, GError **error) {
     return self->run->stop || start_engine(self, number, error);
 }
 
-static void watch_call(crew *self, int number) {
+static void watch_call(worker_pool *self, int number) {
     member *watched = &self->members[number];
     job_state *job = &self->run->jobs[number];
     pid_t pid = job->pid;
@@ -177,7 +177,7 @@ static void watch_call(crew *self, int number) {
     }
 }
 
-static bool tend_job(crew *self, int number, GError **error) {
+static bool tend_job(worker_pool *self, int number, GError **error) {
     process *engine = self->members[number].engine;
     bool ended = process_wait(engine, 0);
     if (self->run->jobs[number].finished) {
@@ -193,7 +193,7 @@ static bool tend_job(crew *self, int number, GError **error) {
     return true;
 }
 
-bool crew_tend(crew *self, GError **error) {
+bool worker_pool_poll(worker_pool *self, GError **error) {
     bool well = take_events(self, tick_seconds, error);
     for (int number = 0; well && number < self->run->job_count; number++) {
         well = self->members[number].engine == NULL || tend_job(self, number, error);
@@ -201,7 +201,7 @@ bool crew_tend(crew *self, GError **error) {
     return well;
 }
 
-bool crew_is_finished(const crew *self) {
+bool worker_pool_is_finished(const worker_pool *self) {
     bool finished = true;
     for (int number = 0; number < self->run->job_count; number++) {
         finished = finished && self->members[number].engine == NULL;
@@ -210,7 +210,7 @@ bool crew_is_finished(const crew *self) {
 }
 
 /* A run that spent most of its time in one call must not pass on the little that came before. */
-static bool end_job(crew *self, int number, GError **error) {
+static bool end_job(worker_pool *self, int number, GError **error) {
     const watchdog *dog = &self->members[number].dog;
     job_state *job = &self->run->jobs[number];
     bool stuck = job->in_flight && job->flight.deadline != 0 && dog->call == job->flight.calls &&
@@ -220,16 +220,16 @@ static bool end_job(crew *self, int number, GError **error) {
         return true;
     }
     job->alarm = ALARM_HANG;
-    job->hasty = true;
-    return !casualty_book(self->run, number, &self->event) || handle_event(self, error);
+    job->short_timeout = true;
+    return !worker_crash_record(self->run, number, &self->event) || handle_event(self, error);
 }
 
-bool crew_dismiss(crew *self, GError **error) {
+bool worker_pool_stop(worker_pool *self, GError **error) {
     bool on_device = has_target_kind(&self->run->checking[0], TARGET_NPU);
     double end = context_seconds(self->context) + (on_device ? seconds_to_free_a_device : seconds_to_finish);
     self->run->stop = true;
-    while (!crew_is_finished(self) && context_seconds(self->context) < end) {
-        if (!crew_tend(self, error)) {
+    while (!worker_pool_is_finished(self) && context_seconds(self->context) < end) {
+        if (!worker_pool_poll(self, error)) {
             return false;
         }
     }

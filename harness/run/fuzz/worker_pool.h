@@ -5,20 +5,20 @@
 
 #include "harness/run/fuzz/context.h"
 
-typedef struct crew crew;
+typedef struct worker_pool worker_pool;
 
 /* Starts every job. Borrows `context`. */
-crew *crew_create(run_context *context, GError **error);
+worker_pool *worker_pool_create(run_context *context, GError **error);
 
 /* Kills whatever still runs. */
-void crew_destroy(crew *self);
+void worker_pool_destroy(worker_pool *self);
 
 /* Tends the jobs for a few milliseconds. */
-bool crew_tend(crew *self, GError **error);
+bool worker_pool_poll(worker_pool *self, GError **error);
 
-bool crew_is_finished(const crew *self);
+bool worker_pool_is_finished(const worker_pool *self);
 
 /* Lets the jobs finish the case that they are on, if that is quick, and ends them. */
-bool crew_dismiss(crew *self, GError **error);
+bool worker_pool_stop(worker_pool *self, GError **error);
 
 #endif

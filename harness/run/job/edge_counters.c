@@ -1,19 +1,19 @@
 #include "harness/run/job/edge_counters.h"
 
-void coverage_add_edges(coverage *live, uint8_t *counters, size_t count) {
+void edge_counters_add(edge_counters *live, uint8_t *counters, size_t count) {
     for (int i = 0; i < live->span_count; i++) {
         if (live->edges[i].counters == counters) {
             return; /* each object file of a module announces the whole module */
         }
     }
-    if (live->span_count < COVERAGE_MAX_SPANS) {
-        count = MIN(count, COVERAGE_MAX_EDGES - live->edge_count);
+    if (live->span_count < COUNTERS_MAX_SPANS) {
+        count = MIN(count, COUNTERS_MAX_EDGES - live->edge_count);
         live->edges[live->span_count++] = (counter_span){counters, count};
         live->edge_count += count;
     }
 }
 
-void coverage_clear(const coverage *live) {
+void edge_counters_clear(const edge_counters *live) {
     memset(live->features, 0, FEATURE_COUNT);
     for (int i = 0; i < live->span_count; i++) {
         memset(live->edges[i].counters, 0, live->edges[i].count);
@@ -21,7 +21,7 @@ void coverage_clear(const coverage *live) {
 }
 
 /* AddressSanitizer's memcpy is safe here: it puts no red zones around counters. */
-void coverage_save(const coverage *live, coverage_copy *copy) {
+void edge_counters_save(const edge_counters *live, edge_counters_copy *copy) {
     memcpy(copy->features, live->features, FEATURE_COUNT);
     uint8_t *edges = copy->edges;
     for (int i = 0; i < live->span_count; i++) {
@@ -29,7 +29,7 @@ void coverage_save(const coverage *live, coverage_copy *copy) {
     }
 }
 
-void coverage_restore(const coverage *live, const coverage_copy *copy) {
+void edge_counters_restore(const edge_counters *live, const edge_counters_copy *copy) {
     memcpy(live->features, copy->features, FEATURE_COUNT);
     const uint8_t *edges = copy->edges;
     for (int i = 0; i < live->span_count; i++) {
@@ -71,7 +71,7 @@ static bool absorb_span(const uint8_t *counters, uint8_t *seen, size_t count) {
     return novel;
 }
 
-bool coverage_absorb_edges(const coverage *live, uint8_t seen[COVERAGE_MAX_EDGES]) {
+bool edge_counters_absorb(const edge_counters *live, uint8_t seen[COUNTERS_MAX_EDGES]) {
     bool novel = false;
     for (int i = 0; i < live->span_count; i++) {
         novel |= absorb_span(live->edges[i].counters, seen, live->edges[i].count);

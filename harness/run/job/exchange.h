@@ -51,16 +51,16 @@ typedef struct {
     atomic_int alarm;
     atomic_bool being_watched; /* the watchdog may have struck, and not have set `alarm` yet */
     atomic_int_least64_t case_bytes;
-    bool hasty;      /* it has less time than a hang takes */
-    uint64_t site;   /* where the process died, if it could tell */
-    int imported;    /* its place in the feed, or -1 */
-    bool has_lesson; /* it was a valid call that came to `lesson`, and the mutator has yet to hear of it */
-    outcome lesson;
+    bool short_timeout;    /* it has less time than a hang takes */
+    uint64_t site;         /* where the process died, if it could tell */
+    int imported;          /* its place in the feed, or -1 */
+    bool has_last_outcome; /* it was a valid call that came to `last_outcome`, and the mutator has yet to hear of it */
+    outcome last_outcome;
     check_request request;
     flight_record flight;
     size_t size;
     uint8_t input[WIRE_ENGINE_LIMIT];
-    coverage_copy reached;
+    edge_counters_copy reached;
 } job_state;
 
 typedef struct {
@@ -68,7 +68,8 @@ typedef struct {
     search_settings search;
     bool prune;
     atomic_bool stop;
-    _Atomic double patience[OP_COUNT]; /* seconds that a job waits for a small call, before it leaves it to a session */
+    _Atomic double
+        soft_timeout[OP_COUNT]; /* seconds that a job waits for a small call, before it leaves it to a session */
     /* An NPU serves one process at a time. Each side raises its own flag, and then reads the other's. */
     atomic_bool device_wanted; /* by the supervisor */
     atomic_bool device_held;   /* by the job */
@@ -77,7 +78,7 @@ typedef struct {
         atomic_int count;
     } sightings[SIGHTING_SLOTS];
     uint8_t features_seen[OP_COUNT][FEATURE_COUNT];
-    uint8_t edges_seen[ENGINE_COUNT][OP_COUNT][COVERAGE_MAX_EDGES];
+    uint8_t edges_seen[ENGINE_COUNT][OP_COUNT][COUNTERS_MAX_EDGES];
     size_t edge_counts[ENGINE_COUNT];
     feed corpus;
     int job_count;
@@ -88,7 +89,7 @@ typedef enum {
     EVENT_NOVEL,   /* the case reached something new */
     EVENT_FINDING, /* it gave `found` */
     EVENT_DEATH,   /* it ended its process; `text` is the end of the log */
-    EVENT_SLOW,    /* the job lost patience with it */
+    EVENT_SLOW,    /* it outlasted the soft timeout */
     EVENT_FAILURE, /* the job cannot go on; `text` says why */
 } event_kind;
 

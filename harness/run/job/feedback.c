@@ -4,9 +4,9 @@
  * start of every later run, and the mutator makes its like anew anyway. */
 enum { SHADOWED_WORK = 1 << 12, THREADED_WORK = 1 << 16, KEPT_WORK = 1 << 18 };
 
-struct guide {
+struct feedback {
     const exchange *link;
-    const coverage *live;
+    const edge_counters *live;
     /* For targets without instrumentation: the built-in kernels, run on the same case for their edges alone. */
     target *shadow;
     arena *memory;
@@ -28,9 +28,9 @@ static void hit(uint32_t feature) {
     }
 }
 
-guide *guide_create(const exchange *link, const coverage *live, GError **error) {
+feedback *feedback_create(const exchange *link, const edge_counters *live, GError **error) {
     const check_settings *settings = &link->run->checking[link->job->engine];
-    guide *self = g_new0(guide, 1);
+    feedback *self = g_new0(feedback, 1);
     self->link = link;
     self->live = live;
     if (has_target_kind(settings, TARGET_BUILTIN) || has_target_kind(settings, TARGET_SOURCE)) {
@@ -46,7 +46,7 @@ guide *guide_create(const exchange *link, const coverage *live, GError **error) 
     return self;
 }
 
-static void run_shadow(guide *self, const op_case *c, bool valid) {
+static void run_shadow(feedback *self, const op_case *c, bool valid) {
     if (case_work(c) <= SHADOWED_WORK && arena_place(self->memory, c, ARENA_BANDED, NULL)) {
         target_request request = {.source = c, .extents = arena_extents(self->memory), .valid = valid};
         request.call = arena_lend(self->memory);
@@ -60,7 +60,7 @@ bool variant_uses_threads(const char *variant) {
     return g_str_has_suffix(variant, "-threads");
 }
 
-bool guide_show(guide *self, const op_case *c, const verdict *result) {
+bool feedback_show(feedback *self, const op_case *c, const verdict *result) {
     run_state *run = self->link->run;
     const job_state *job = self->link->job;
     /* Threads race on the counters, and a run that saw those would not repeat. */
@@ -75,13 +75,13 @@ bool guide_show(guide *self, const op_case *c, const verdict *result) {
     features.seen = run->features_seen[op];
     features.novel = false;
     features_collect(c, result, hit);
-    bool novel = coverage_absorb_edges(self->live, run->edges_seen[job->engine][op]) || features.novel;
+    bool novel = edge_counters_absorb(self->live, run->edges_seen[job->engine][op]) || features.novel;
     if (novel) {
         run->edge_counts[job->engine] = self->live->edge_count;
     }
     if (run->search.no_feedback) {
         /* The engine is made to keep each seed, and nothing else. */
-        coverage_clear(self->live);
+        edge_counters_clear(self->live);
         if (job->imported >= 0) {
             self->live->features[job->imported % FEATURE_COUNT] = 1;
         }

@@ -4,13 +4,13 @@
 
 #include "harness/run/job/exchange.h"
 
-typedef struct guide guide;
+typedef struct feedback feedback;
 
 /* Borrows both. There is one in a process, and it lasts as long. */
-guide *guide_create(const exchange *link, const coverage *live, GError **error);
+feedback *feedback_create(const exchange *link, const edge_counters *live, GError **error);
 
 /* Sets the counters for the job's latest case. Returns whether it belongs in the corpus. */
-bool guide_show(guide *self, const op_case *c, const verdict *result);
+bool feedback_show(feedback *self, const op_case *c, const verdict *result);
 
 /* Whether a variant of the built-in kernels, by name, runs even small calls on real threads. */
 bool variant_uses_threads(const char *variant);

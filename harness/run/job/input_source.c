@@ -5,19 +5,19 @@
 /* A seed may lead to a second fault, so a few cheap crashes on others like it do not hold it back. */
 enum { MOST_ATTEMPTS = 256, DEBT_TOLERATED_FOR_IMPORTS = 8 * COST_CRASH };
 
-struct proposer {
+struct input_source {
     const exchange *link;
     mutator *changes;
     rng random;
     int next_import;
     int inherited; /* entries before this are imported even if this job found them: it was in an earlier process */
     op_case c;
-    verdict lesson;
+    verdict last_outcome;
     uint8_t candidate[WIRE_ENGINE_LIMIT];
 };
 
-proposer *proposer_create(const exchange *link) {
-    proposer *self = g_new0(proposer, 1);
+input_source *input_source_create(const exchange *link) {
+    input_source *self = g_new0(input_source, 1);
     self->link = link;
     self->changes = mutator_create(&link->run->search);
     self->random.state = link->job->seed;
@@ -28,17 +28,17 @@ proposer *proposer_create(const exchange *link) {
     return self;
 }
 
-void proposer_destroy(proposer *self) {
+void input_source_destroy(input_source *self) {
     mutator_destroy(self->changes);
     case_release(&self->c);
     g_free(self);
 }
 
-static bool decode(proposer *self, engine_input input) {
+static bool decode(input_source *self, engine_input input) {
     return wire_decode(input.bytes, input.size, self->link->run->search.memory_limit, &self->c, NULL);
 }
 
-static size_t mutate(proposer *self, engine_input parent, engine_input other, uint8_t *child) {
+static size_t mutate(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
     backoff *deadly = &self->link->job->deadly;
     if (deadly->deaths == 0) {
         return mutator_mutate(self->changes, parent, other, random_bits(&self->random), child, WIRE_ENGINE_LIMIT);
@@ -56,7 +56,7 @@ static size_t mutate(proposer *self, engine_input parent, engine_input other, ui
 }
 
 /* 0 if the entry is of no use to this run. One that may not be run as it is can still be a parent. */
-static size_t import(proposer *self, int index, uint8_t *child) {
+static size_t import(input_source *self, int index, uint8_t *child) {
     const run_state *run = self->link->run;
     engine_input entry = feed_input(&run->corpus, index);
     bool own = index >= self->inherited && run->corpus.entries[index].origin == self->link->job_number;
@@ -73,17 +73,17 @@ static size_t import(proposer *self, int index, uint8_t *child) {
 }
 
 /* The case may have run in another process. */
-static void learn(proposer *self) {
+static void learn(input_source *self) {
     job_state *job = self->link->job;
-    if (job->has_lesson && decode(self, (engine_input){job->input, job->size})) {
-        self->lesson.valid = true;
-        self->lesson.outcome = job->lesson;
-        mutator_learn(self->changes, &self->c, &self->lesson);
+    if (job->has_last_outcome && decode(self, (engine_input){job->input, job->size})) {
+        self->last_outcome.valid = true;
+        self->last_outcome.outcome = job->last_outcome;
+        mutator_learn(self->changes, &self->c, &self->last_outcome);
     }
-    job->has_lesson = false;
+    job->has_last_outcome = false;
 }
 
-size_t proposer_next(proposer *self, engine_input parent, engine_input other, uint8_t *child) {
+size_t input_source_next(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
     job_state *job = self->link->job;
     learn(self);
     job->imported = -1;

@@ -5,13 +5,13 @@
 
 #include "harness/run/job/exchange.h"
 
-typedef struct proposer proposer;
+typedef struct input_source input_source;
 
 /* Borrows `link`. */
-proposer *proposer_create(const exchange *link);
-void proposer_destroy(proposer *self);
+input_source *input_source_create(const exchange *link);
+void input_source_destroy(input_source *self);
 
 /* As mutator_mutate. While every case is held back, it gives a byte that is no case. */
-size_t proposer_next(proposer *self, engine_input parent, engine_input other, uint8_t *child);
+size_t input_source_next(input_source *self, engine_input parent, engine_input other, uint8_t *child);
 
 #endif

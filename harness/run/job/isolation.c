@@ -22,13 +22,13 @@ static bool await_ring(int channel) {
 
 static _Noreturn void serve(const isolation *self, int channel) {
     job_state *job = self->link->job;
-    casualty_arm(job);
+    worker_crash_install_handler(job);
     while (await_ring(channel)) {
-        coverage_clear(self->live);
+        edge_counters_clear(self->live);
         if (!runner_check(self->running)) {
             break;
         }
-        coverage_save(self->live, &job->reached);
+        edge_counters_save(self->live, &job->reached);
         ring(channel);
     }
     _exit(0);
@@ -62,14 +62,14 @@ static bool check_in_child(isolation *self) {
     }
     job->isolated_runs--;
     if (ring(self->channel) && await_ring(self->channel)) {
-        coverage_restore(self->live, &job->reached);
+        edge_counters_restore(self->live, &job->reached);
         return true;
     }
     end_child(self);
     if (!job->in_flight) {
         return false;
     }
-    casualty_report(self->link);
+    worker_crash_report(self->link);
     job->isolated_runs = MAX(job->isolated_runs, QUIET_RUNS);
     return true;
 }
@@ -82,7 +82,8 @@ bool isolation_check(isolation *self) {
         end_child(self);
     }
     if (!self->armed) {
-        casualty_arm(self->link->job); /* only now, since libFuzzer sets hooks of its own as it starts */
+        worker_crash_install_handler(
+            self->link->job); /* only now, since libFuzzer sets hooks of its own as it starts */
         self->armed = true;
     }
     return runner_check(self->running);

@@ -8,7 +8,7 @@
 /* Set the first three members, and leave the rest zero. */
 typedef struct {
     const exchange *link;
-    const coverage *live;
+    const edge_counters *live;
     runner *running;
     pid_t child;
     int channel;

@@ -11,7 +11,7 @@
 
 enum { DEVICE_POLL_MICROSECONDS = 2000, THREADS_ODDS = 16 };
 
-/* Beside its patience, a job allows a call this long for each element. */
+/* Beside its soft timeout, a job allows a call this long for each element. */
 static const double seconds_an_element = 5e-7;
 
 struct runner {
@@ -21,7 +21,7 @@ struct runner {
     check_settings preloaded_settings;
     checker *preloaded;
     checker *checking;
-    guide *showing;
+    feedback *showing;
     op_case c;
     verdict result;
     job_event event;
@@ -41,7 +41,7 @@ static bool finish(runner *self, const GError *error) {
 
 /* With every target in this process, the checker itself can be made now. */
 static bool preload(runner *self, GError **error) {
-    if (!has_remote_target(&self->settings)) {
+    if (!has_external_target(&self->settings)) {
         self->checking = checker_create(&self->settings, &self->link->job->flight, error);
         return self->checking != NULL;
     }
@@ -62,14 +62,14 @@ static guint thread_count(void) {
     return threads->len;
 }
 
-runner *runner_create(const exchange *link, const coverage *live) {
+runner *runner_create(const exchange *link, const edge_counters *live) {
     runner *self = g_new0(runner, 1);
     self->link = link;
     self->settings = link->run->checking[link->job->engine];
     self->uses_device = has_target_kind(&self->settings, TARGET_NPU);
     g_autoptr(GError) error = NULL;
     guint threads = thread_count();
-    self->showing = preload(self, &error) ? guide_create(link, live, &error) : NULL;
+    self->showing = preload(self, &error) ? feedback_create(link, live, &error) : NULL;
     link->job->load_started_threads = thread_count() > threads;
     if (self->showing == NULL) {
         finish(self, error);
@@ -101,11 +101,11 @@ static void take_turn_on_device(runner *self) {
 static void set_time_limit(runner *self) {
     const run_state *run = self->link->run;
     const check_settings *given = &run->checking[self->link->job->engine];
-    double patience = run->patience[op_number(self->c.op)];
-    double allowed = patience + MAX(patience, 1) * seconds_an_element * (double)case_work(&self->c);
-    self->link->job->hasty = allowed < settings_call_limit(given, &self->c);
+    double soft_timeout = run->soft_timeout[op_number(self->c.op)];
+    double allowed = soft_timeout + MAX(soft_timeout, 1) * seconds_an_element * (double)case_work(&self->c);
+    self->link->job->short_timeout = allowed < settings_call_limit(given, &self->c);
     /* With no timeout set, Python and NPU targets add allowances of their own. */
-    self->settings.timeout = self->link->job->hasty ? allowed : given->timeout;
+    self->settings.timeout = self->link->job->short_timeout ? allowed : given->timeout;
 }
 
 /* The input alone decides how it is checked. Waking threads costs more than all the rest of a small case, so the
@@ -123,8 +123,8 @@ static void set_request(runner *self) {
 
 static void report_finding(runner *self, const finding *found) {
     const exchange *link = self->link;
-    if (found->kind == KIND_HANG && link->job->hasty) {
-        casualty_book_slow(link->run, link->job_number, &self->c, &self->event);
+    if (found->kind == KIND_HANG && link->job->short_timeout) {
+        worker_crash_record_slow(link->run, link->job_number, &self->c, &self->event);
         exchange_send(link, &self->event);
         return;
     }
@@ -148,9 +148,10 @@ static void report(runner *self) {
     for (int i = 0; i < self->result.finding_count; i++) {
         report_finding(self, &self->result.findings[i]);
     }
-    job->has_lesson = self->result.valid && !checker_target(self->checking, 0)->strict; /* which declines nothing */
-    job->lesson = self->result.outcome;
-    bool novel = guide_show(self->showing, &self->c, &self->result);
+    job->has_last_outcome =
+        self->result.valid && !checker_target(self->checking, 0)->strict; /* which declines nothing */
+    job->last_outcome = self->result.outcome;
+    bool novel = feedback_show(self->showing, &self->c, &self->result);
     if (job->imported >= 0) {
         feed_entry *entry = &link->run->corpus.entries[job->imported];
         if (novel) {

@@ -8,7 +8,7 @@ typedef struct runner runner;
 
 /* Borrows both arguments. It loads the source plug-ins, since an engine must know their counters before it starts, and
  * starts no process, so the caller may fork afterwards. A failure is reported to the supervisor. */
-runner *runner_create(const exchange *link, const coverage *live);
+runner *runner_create(const exchange *link, const edge_counters *live);
 
 /* Makes an input the job's latest case. False if the bytes are no case. */
 bool runner_accept(runner *self, const uint8_t *bytes, size_t size);

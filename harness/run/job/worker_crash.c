@@ -32,7 +32,7 @@ static void die(void) {
     }
 }
 
-void casualty_arm(job_state *job) {
+void worker_crash_install_handler(job_state *job) {
     void *frame = NULL;
     backtrace(&frame, 1); /* loads the unwinder, which a dying process might fail to do */
     armed = job;
@@ -41,7 +41,7 @@ void casualty_arm(job_state *job) {
     atexit(die);
 }
 
-void casualty_book_slow(run_state *run, int job_number, const op_case *c, job_event *event) {
+void worker_crash_record_slow(run_state *run, int job_number, const op_case *c, job_event *event) {
     job_state *job = &run->jobs[job_number];
     backoff_charge(&job->deadly, c, COST_HANG);
     job->runs_left -= RUNS_FOR_A_HANG;
@@ -52,9 +52,9 @@ void casualty_book_slow(run_state *run, int job_number, const op_case *c, job_ev
 static bool book_death(run_state *run, int job_number, const op_case *c, job_event *event) {
     job_state *job = &run->jobs[job_number];
     op_counts *totals = &job->totals[op_number(c->op)];
-    if (job->alarm == ALARM_HANG && job->hasty) {
+    if (job->alarm == ALARM_HANG && job->short_timeout) {
         counts_add_skip(totals, "given up as too slow");
-        casualty_book_slow(run, job_number, c, event);
+        worker_crash_record_slow(run, job_number, c, event);
         return true;
     }
     totals->cases++;
@@ -73,7 +73,7 @@ static bool book_death(run_state *run, int job_number, const op_case *c, job_eve
     return sighting_is_examined(event->sighting) || (event->silent && event->sighting <= SILENT_DEATHS);
 }
 
-bool casualty_book(run_state *run, int job_number, job_event *event) {
+bool worker_crash_record(run_state *run, int job_number, job_event *event) {
     job_state *job = &run->jobs[job_number];
     g_auto(op_case) c = {0};
     bool examine = wire_decode(job->input, job->size, INT64_MAX, &c, NULL) && book_death(run, job_number, &c, event);
@@ -86,7 +86,7 @@ bool casualty_book(run_state *run, int job_number, job_event *event) {
     return examine;
 }
 
-void casualty_report(const exchange *link) {
+void worker_crash_report(const exchange *link) {
     if (!link->job->in_flight) {
         return;
     }
@@ -94,7 +94,7 @@ void casualty_report(const exchange *link) {
         g_usleep(WATCHDOG_WAIT_MICROSECONDS);
     }
     g_autofree job_event *event = g_new(job_event, 1);
-    if (casualty_book(link->run, link->job_number, event)) {
+    if (worker_crash_record(link->run, link->job_number, event)) {
         /* Standard error is the log, a file in memory. */
         off_t length = lseek(STDERR_FILENO, 0, SEEK_END);
         (void)!pread(STDERR_FILENO, event->text, EVENT_TEXT_SIZE - 1, MAX(length - (EVENT_TEXT_SIZE - 1), 0));

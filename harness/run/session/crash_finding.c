@@ -85,7 +85,7 @@ static bool runs_in_worker(const check_settings *settings, int index) {
     return kind == TARGET_BUILTIN || kind == TARGET_SOURCE || kind == TARGET_SHARED_OBJECT;
 }
 
-bool death_explain(const death *event, const check_settings *settings, const op_case *c, finding *found,
+bool crash_explain(const death *event, const check_settings *settings, const op_case *c, finding *found,
                    GError **error) {
     const flight_record *flight = event->flight;
     if (c == NULL || flight->deadline == 0 || !runs_in_worker(settings, flight->target)) {

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Fills `found`, key and all, for a death on the case `c`. A death outside a target's call is our own failure, and
  * gives an error; `c` may then be NULL. */
-bool death_explain(const death *event, const check_settings *settings, const op_case *c, finding *found,
+bool crash_explain(const death *event, const check_settings *settings, const op_case *c, finding *found,
                    GError **error);
 
 #endif

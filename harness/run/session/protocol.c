@@ -2,9 +2,9 @@
 
 enum { VALUE_ALIGNMENT = 64 };
 
-bool parcel_pack(parcel *out, const op_case *c, int first, int last, shared_block *block, size_t start,
-                 GError **error) {
-    *out = (parcel){.end = start};
+bool shared_tensors_pack(shared_tensors *out, const op_case *c, int first, int last, shared_block *block, size_t start,
+                         GError **error) {
+    *out = (shared_tensors){.end = start};
     for (int slot = first; slot < last; slot++) {
         const fill *recipe = &c->operands[slot].elements;
         if (c->operands[slot].absent) {
@@ -24,7 +24,7 @@ bool parcel_pack(parcel *out, const op_case *c, int first, int last, shared_bloc
     return true;
 }
 
-fill parcel_view(const parcel *in, int slot, const shared_block *block) {
+fill shared_tensors_view(const shared_tensors *in, int slot, const shared_block *block) {
     fill view = in->fills[slot];
     view.values = (uint8_t *)block->bytes + in->offsets[slot];
     return view;

@@ -17,18 +17,19 @@ typedef struct {
     fill fills[CASE_MAX_OPERANDS];
     size_t offsets[CASE_MAX_OPERANDS];
     size_t end;
-} parcel;
+} shared_tensors;
 
 /* Copies the fills of the slots from `first` up to `last` into the block, after its first `start` bytes. */
-bool parcel_pack(parcel *out, const op_case *c, int first, int last, shared_block *block, size_t start, GError **error);
+bool shared_tensors_pack(shared_tensors *out, const op_case *c, int first, int last, shared_block *block, size_t start,
+                         GError **error);
 
 /* A slot's fill, which borrows its values from the block. The block must be reserved up to `end`. */
-fill parcel_view(const parcel *in, int slot, const shared_block *block);
+fill shared_tensors_view(const shared_tensors *in, int slot, const shared_block *block);
 
 typedef struct {
     int op_index;
     op_case outline; /* its pointers mean nothing */
-    parcel elements;
+    shared_tensors elements;
     check_request request;
     double timeout;
     bool record;
@@ -43,7 +44,7 @@ typedef struct {
     exit_status status; /* STATUS_CLEAN, or that of `error` */
     char error[4096];
     target_summary targets[CHECK_MAX_TARGETS]; /* in the first reply */
-    parcel recordings;
+    shared_tensors recordings;
     verdict result; /* last, for only the findings in use are sent */
 } worker_reply;
 

@@ -40,7 +40,7 @@ static bool check(server *self, GError **error) {
     }
     c->op = op_table[asked->op_index];
     for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
-        c->operands[slot].elements = parcel_view(&asked->elements, slot, &self->elements);
+        c->operands[slot].elements = shared_tensors_view(&asked->elements, slot, &self->elements);
     }
     self->settings.timeout = asked->timeout;
     g_auto(op_case) record = {0};
@@ -48,8 +48,8 @@ static bool check(server *self, GError **error) {
                        error)) {
         return false;
     }
-    return !asked->record || parcel_pack(&self->reply.recordings, &record, c->op->input_count, c->op->operand_count,
-                                         &self->elements, 0, error);
+    return !asked->record || shared_tensors_pack(&self->reply.recordings, &record, c->op->input_count,
+                                                 c->op->operand_count, &self->elements, 0, error);
 }
 
 static bool answer(server *self, bool (*step)(server *, GError **)) {

@@ -15,7 +15,7 @@ struct session {
     GArray *builds; /* open descriptors */
     GString *log;
     checker *local; /* one of these two */
-    remote *worker;
+    session_worker *worker;
 };
 
 static int count_targets(const check_settings *settings, target_kind kind) {
@@ -53,8 +53,8 @@ static bool build_plugins(session *self, GError **error) {
 static bool load_targets(session *self, GError **error) {
     const check_settings *settings = &self->settings;
     if (count_targets(settings, TARGET_ORACLE) + count_targets(settings, TARGET_RECORDED) < settings->target_count) {
-        self->worker = remote_create(settings);
-        return remote_start(self->worker, self->summaries, error);
+        self->worker = session_worker_create(settings);
+        return session_worker_start(self->worker, self->summaries, error);
     }
     self->local = checker_create(settings, NULL, error);
     if (self->local != NULL) {
@@ -79,7 +79,7 @@ void session_destroy(session *self) {
     if (self == NULL) {
         return;
     }
-    g_clear_pointer(&self->worker, remote_destroy);
+    g_clear_pointer(&self->worker, session_worker_destroy);
     g_clear_pointer(&self->local, checker_destroy);
     for (guint i = 0; i < self->builds->len; i++) {
         close(g_array_index(self->builds, int, i));
@@ -109,7 +109,7 @@ static bool check_in_worker(session *self, const op_case *c, check_request reque
     bool died = true;
     verdict_clear(result);
     while (died && (everyone & ~request.skip_targets) != 0) {
-        if (!remote_check(self->worker, c, &request, part, record, self->log, &died, error)) {
+        if (!session_worker_check(self->worker, c, &request, part, record, self->log, &died, error)) {
             return false;
         }
         verdict_merge(result, part);
@@ -136,13 +136,13 @@ void session_set_timeout(session *self, double seconds) {
 
 void session_interrupt(session *self, bool on) {
     if (self->worker != NULL) {
-        remote_interrupt(self->worker, on);
+        session_worker_interrupt(self->worker, on);
     }
 }
 
 void session_suspend(session *self) {
     if (self->worker != NULL) {
-        remote_stop(self->worker);
+        session_worker_stop(self->worker);
     }
 }
 

@@ -14,7 +14,7 @@ static const double start_seconds = 300; /* importing PyTorch from a network dis
 static const double end_seconds = 10;
 enum { KEPT_ELEMENT_BYTES = 1 << 20, SCRATCH_BYTES_AN_ELEMENT = 8 };
 
-struct remote {
+struct session_worker {
     const check_settings *settings;
     symbolizer *symbols;
     atomic_bool interrupted;
@@ -28,20 +28,20 @@ struct remote {
     worker_reply reply;
 };
 
-remote *remote_create(const check_settings *settings) {
-    remote *self = g_new0(remote, 1);
+session_worker *session_worker_create(const check_settings *settings) {
+    session_worker *self = g_new0(session_worker, 1);
     self->settings = settings;
     self->symbols = symbolizer_create();
     self->channel = -1;
     return self;
 }
 
-static void close_channel(remote *self) {
+static void close_channel(session_worker *self) {
     close(self->channel);
     self->channel = -1;
 }
 
-void remote_stop(remote *self) {
+void session_worker_stop(session_worker *self) {
     close_channel(self);
     if (self->worker != NULL) {
         process_wait(self->worker, end_seconds);
@@ -52,21 +52,21 @@ void remote_stop(remote *self) {
     self->answered = 0;
 }
 
-void remote_destroy(remote *self) {
-    remote_stop(self);
+void session_worker_destroy(session_worker *self) {
+    session_worker_stop(self);
     symbolizer_destroy(self->symbols);
     g_free(self);
 }
 
-void remote_interrupt(remote *self, bool on) {
+void session_worker_interrupt(session_worker *self, bool on) {
     self->interrupted = on;
 }
 
-static bool may_go_on(const remote *self, GError **error) {
+static bool may_go_on(const session_worker *self, GError **error) {
     return !self->interrupted || fail(error, STATUS_CANNOT_RUN, "the check was interrupted");
 }
 
-static bool spawn(remote *self, GError **error) {
+static bool spawn(session_worker *self, GError **error) {
     int ends[2];
     if (!shared_block_open(&self->flight, sizeof(flight_record), error) ||
         !shared_block_open(&self->elements, KEPT_ELEMENT_BYTES, error) || !channel_open(ends, error)) {
@@ -85,8 +85,8 @@ static bool spawn(remote *self, GError **error) {
 }
 
 /* Sends a message and waits for the reply, or else leaves the worker dead. Returns false if we gave up on it. */
-static bool converse(remote *self, const void *message, size_t size, int64_t memory_bound, double seconds, bool *died,
-                     GError **error) {
+static bool converse(session_worker *self, const void *message, size_t size, int64_t memory_bound, double seconds,
+                     bool *died, GError **error) {
     pid_t id = process_id(self->worker);
     gint64 start = g_get_monotonic_time();
     self->alarm = ALARM_NONE;
@@ -121,12 +121,12 @@ static bool heed_reply(const worker_reply *reply, GError **error) {
     return reply->status == STATUS_CLEAN || fail(error, reply->status, "%s", reply->error);
 }
 
-static char *last_words(remote *self, GError **error) {
+static char *last_words(session_worker *self, GError **error) {
     g_autofree char *log = process_read_log(self->worker);
     return symbolizer_annotate(self->symbols, log, error);
 }
 
-static bool greet(remote *self, GError **error) {
+static bool greet(session_worker *self, GError **error) {
     bool died = false;
     if (!converse(self, self->settings, sizeof *self->settings, INT64_MAX, start_seconds, &died, error)) {
         return false;
@@ -141,9 +141,9 @@ static bool greet(remote *self, GError **error) {
                                log[0] != '\0' ? ":\n" : "", g_strchomp(log));
 }
 
-bool remote_start(remote *self, target_summary *summaries, GError **error) {
+bool session_worker_start(session_worker *self, target_summary *summaries, GError **error) {
     if (!spawn(self, error) || !greet(self, error)) {
-        remote_stop(self);
+        session_worker_stop(self);
         return false;
     }
     if (summaries != NULL) {
@@ -161,20 +161,21 @@ static bool reads_recordings(const check_settings *settings) {
     return false;
 }
 
-static bool ask(remote *self, const op_case *c, const check_request *request, bool record, bool *died, GError **error) {
+static bool ask(session_worker *self, const op_case *c, const check_request *request, bool record, bool *died,
+                GError **error) {
     worker_request asked = {.op_index = op_number(c->op),
                             .outline = *c,
                             .request = *request,
                             .timeout = self->settings->timeout,
                             .record = record};
     int slots = reads_recordings(self->settings) ? c->op->operand_count : c->op->input_count;
-    if (!may_go_on(self, error) || (self->worker == NULL && !remote_start(self, NULL, error)) ||
-        !parcel_pack(&asked.elements, c, 0, slots, &self->elements, 0, error)) {
+    if (!may_go_on(self, error) || (self->worker == NULL && !session_worker_start(self, NULL, error)) ||
+        !shared_tensors_pack(&asked.elements, c, 0, slots, &self->elements, 0, error)) {
         return false;
     }
     int64_t needed = case_memory(c) + SCRATCH_BYTES_AN_ELEMENT * MIN(case_work(c), CASE_MAX_ELEMENTS);
     if (!converse(self, &asked, sizeof asked, watchdog_memory_bound(needed), INFINITY, died, error)) {
-        remote_stop(self);
+        session_worker_stop(self);
         return false;
     }
     return true;
@@ -182,7 +183,7 @@ static bool ask(remote *self, const op_case *c, const check_request *request, bo
 
 /* Whether the death may not be this case's doing: earlier cases used up the memory, someone else killed the worker,
  * or an alarm came just as the call returned. */
-static bool deserves_second_try(const remote *self) {
+static bool deserves_second_try(const session_worker *self) {
     const flight_record *flight = self->flight.bytes;
     int status = process_status(self->worker);
     if (self->alarm != ALARM_NONE) {
@@ -192,11 +193,11 @@ static bool deserves_second_try(const remote *self) {
     return WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT;
 }
 
-static bool take_death(remote *self, const op_case *c, verdict *result, GString *log, GError **error) {
+static bool take_death(session_worker *self, const op_case *c, verdict *result, GString *log, GError **error) {
     g_autofree char *words = last_words(self, error);
     death event = {process_status(self->worker), self->alarm, words, self->flight.bytes};
     finding found;
-    bool blamed = words != NULL && death_explain(&event, self->settings, c, &found, error);
+    bool blamed = words != NULL && crash_explain(&event, self->settings, c, &found, error);
     if (blamed) {
         g_string_append(log, words);
         verdict_clear(result);
@@ -204,23 +205,24 @@ static bool take_death(remote *self, const op_case *c, verdict *result, GString 
         result->fatal_targets = UINT32_C(1) << found.target;
         verdict_add(result, &found);
     }
-    remote_stop(self);
+    session_worker_stop(self);
     return blamed;
 }
 
-static bool take_recordings(remote *self, const op_case *c, op_case *record, GError **error) {
+static bool take_recordings(session_worker *self, const op_case *c, op_case *record, GError **error) {
     if (!shared_block_reserve(&self->elements, self->reply.recordings.end, error)) {
         return false;
     }
     op_case view = *c;
     for (int slot = c->op->input_count; slot < c->op->operand_count; slot++) {
-        view.operands[slot].elements = parcel_view(&self->reply.recordings, slot, &self->elements);
+        view.operands[slot].elements = shared_tensors_view(&self->reply.recordings, slot, &self->elements);
     }
     case_copy(record, &view);
     return true;
 }
 
-static bool take_reply(remote *self, const op_case *c, verdict *result, op_case *record, GString *log, GError **error) {
+static bool take_reply(session_worker *self, const op_case *c, verdict *result, op_case *record, GString *log,
+                       GError **error) {
     g_autofree char *printed = process_read_log(self->worker);
     g_string_append(log, printed);
     process_clear_log(self->worker);
@@ -230,13 +232,13 @@ static bool take_reply(remote *self, const op_case *c, verdict *result, op_case 
     shared_block_discard(&self->elements, KEPT_ELEMENT_BYTES);
     /* What leaks little by little must not add up to a finding of another kind. */
     if (!taken || watchdog_memory_held(process_id(self->worker)) > watchdog_memory_bound(0) / 2) {
-        remote_stop(self);
+        session_worker_stop(self);
     }
     return taken;
 }
 
-bool remote_check(remote *self, const op_case *c, const check_request *request, verdict *result, op_case *record,
-                  GString *log, bool *died, GError **error) {
+bool session_worker_check(session_worker *self, const op_case *c, const check_request *request, verdict *result,
+                          op_case *record, GString *log, bool *died, GError **error) {
     if (!ask(self, c, request, record != NULL, died, error)) {
         return false;
     }
@@ -244,7 +246,7 @@ bool remote_check(remote *self, const op_case *c, const check_request *request, 
     check_request again = *request;
     again.no_experiments = *died && ((const flight_record *)self->flight.bytes)->experimenting;
     if (*died && (again.no_experiments || deserves_second_try(self))) {
-        remote_stop(self);
+        session_worker_stop(self);
         if (!ask(self, c, &again, record != NULL, died, error)) {
             return false;
         }

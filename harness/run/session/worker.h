@@ -4,24 +4,24 @@
 
 #include "harness/run/session/protocol.h"
 
-typedef struct remote remote;
+typedef struct session_worker session_worker;
 
 /* Borrows `settings`. */
-remote *remote_create(const check_settings *settings);
-void remote_destroy(remote *self);
+session_worker *session_worker_create(const check_settings *settings);
+void session_worker_destroy(session_worker *self);
 
 /* Starts a worker, and tells of each target. */
-bool remote_start(remote *self, target_summary *summaries, GError **error);
+bool session_worker_start(session_worker *self, target_summary *summaries, GError **error);
 
 /* Lets the worker close its targets and end. */
-void remote_stop(remote *self);
+void session_worker_stop(session_worker *self);
 
 /* As session_interrupt. */
-void remote_interrupt(remote *self, bool on);
+void session_worker_interrupt(session_worker *self, bool on);
 
 /* As checker_check, and appends to `log` what the worker printed. If a target's call ends the worker, `died` is set,
  * `result` holds that one finding, and `record` is left alone. */
-bool remote_check(remote *self, const op_case *c, const check_request *request, verdict *result, op_case *record,
-                  GString *log, bool *died, GError **error);
+bool session_worker_check(session_worker *self, const op_case *c, const check_request *request, verdict *result,
+                          op_case *record, GString *log, bool *died, GError **error);
 
 #endif

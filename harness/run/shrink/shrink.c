@@ -9,8 +9,8 @@
 /* Later rounds seldom gain anything. */
 enum { MOST_ROUNDS = 5 };
 
-static const double first_patience = 0.1;
-static const double patience_an_element = 2e-7;
+static const double first_soft_timeout = 0.1;
+static const double soft_timeout_per_element = 2e-7;
 
 bool shrinker_stopped(const shrinker *self) {
     return self->error != NULL || g_get_monotonic_time() > self->deadline;
@@ -31,17 +31,18 @@ static bool is_new(shrinker *self, const op_case *c) {
 /* A target that is sent no invalid calls must not get one from here. */
 static bool is_same_kind_of_call(shrinker *self, const op_case *c) {
     return case_check_size(c, session_settings(self->checking)->memory_limit, NULL) && case_check_overlap(c, NULL) &&
-           g_str_equal(appraiser_broken_rule(self->appraising, c), self->broken_rule);
+           g_str_equal(oracle_query_broken_rule(self->query, c), self->broken_rule);
 }
 
 static const finding *check(shrinker *self, const op_case *c) {
     double own_timeout = session_settings(self->checking)->timeout;
-    if (self->patience > 0) {
+    if (self->soft_timeout > 0) {
         double limit = settings_call_limit(session_settings(self->checking), c);
-        session_set_timeout(self->checking, MIN(limit, self->patience + patience_an_element * (double)case_work(c)));
+        session_set_timeout(self->checking,
+                            MIN(limit, self->soft_timeout + soft_timeout_per_element * (double)case_work(c)));
     }
     bool checked = session_check(self->checking, c, &self->request, &self->result, NULL, &self->error);
-    if (self->patience > 0) {
+    if (self->soft_timeout > 0) {
         session_set_timeout(self->checking, own_timeout);
     }
     if (checked && self->takes_any_key && self->result.finding_count > 0) {
@@ -99,18 +100,18 @@ static void shrink_hang(shrinker *self) {
     g_auto(op_case) original = {0};
     case_copy(&original, self->best);
     finding found = self->found;
-    double patience = first_patience;
+    double soft_timeout = first_soft_timeout;
     while (!shrinker_stopped(self)) {
-        self->patience = patience;
+        self->soft_timeout = soft_timeout;
         self->gains = 0;
         run_passes(self);
-        self->patience = 0;
+        self->soft_timeout = 0;
         if (self->gains == 0 || (self->error == NULL && check(self, self->best) != NULL)) {
             return;
         }
         case_copy(self->best, &original);
         self->found = found;
-        patience *= 8;
+        soft_timeout *= 8;
     }
 }
 
@@ -137,15 +138,15 @@ static void shrink_recording(shrinker *self) {
 }
 
 bool shrink_case(session *checking, op_case *c, const finding *found, double seconds, GError **error) {
-    g_autoptr(appraiser) appraising = appraiser_create();
+    g_autoptr(oracle_query) query = oracle_query_create();
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     shrinker self = {
         .best = c,
         .found = *found,
         .checking = checking,
         .request = {.skip_targets = ~(UINT32_C(1) << found->target)},
-        .appraising = appraising,
-        .broken_rule = appraiser_broken_rule(appraising, c),
+        .query = query,
+        .broken_rule = oracle_query_broken_rule(query, c),
         .tried = tried,
         .deadline = g_get_monotonic_time() + (int64_t)(MIN(seconds, 1e9) * G_USEC_PER_SEC),
     };

@@ -14,12 +14,12 @@ typedef struct {
 
     session *checking;
     check_request request;
-    appraiser *appraising;
+    oracle_query *query;
     const char *broken_rule; /* every candidate must break the same one, or none */
     GHashTable *tried;       /* hashes of candidates */
     verdict result;
     int64_t deadline;
-    double patience; /* for a hang, the seconds that a small call is given; otherwise 0 */
+    double soft_timeout; /* for a hang, the seconds that a small call is given; otherwise 0 */
     bool takes_any_key;
     GError *error;
 } shrinker;

@@ -3,7 +3,7 @@
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
 
-static coverage pick_coverage(rng *random, int32_t rank) {
+static broadcast_form pick_broadcast(rng *random, int32_t rank) {
     enum { SCALAR, ROW, COLUMN, ONE_AXIS, ALL_BUT_ONE, ALTERNATING, ANY };
     static const uint8_t weights[] = {
         [SCALAR] = 14, [ROW] = 16, [COLUMN] = 14, [ONE_AXIS] = 14, [ALL_BUT_ONE] = 8, [ALTERNATING] = 14, [ANY] = 20};
@@ -17,7 +17,7 @@ static coverage pick_coverage(rng *random, int32_t rank) {
                            [ALTERNATING] = UINT32_C(0x55) << random_below(random, 2),
                            [ANY] = 0};
     int pattern = PICK_WEIGHTED(random, weights);
-    coverage covered = {.ones = pattern == ANY ? (uint32_t)random_bits(random) : patterns[pattern]};
+    broadcast_form covered = {.ones = pattern == ANY ? (uint32_t)random_bits(random) : patterns[pattern]};
     if (pick_percent(random, 50)) {
         while (covered.missing < rank && (covered.ones >> (rank - 1 - covered.missing) & 1) != 0 &&
                pick_percent(random, 85)) {
@@ -27,30 +27,30 @@ static coverage pick_coverage(rng *random, int32_t rank) {
     return covered;
 }
 
-void draft_vary_coverage(draft *d, bool everything) {
+void draft_vary_broadcast(draft *d, bool everything) {
     rng *random = &d->random;
     int input_count = d->call.op->input_count;
     if (!op_search_of(d->call.op)->broadcasts) {
         return;
     }
-    coverage *chosen = &d->coverages[random_below(random, input_count)];
+    broadcast_form *chosen = &d->broadcasts[random_below(random, input_count)];
     if (everything) {
-        memset(d->coverages, 0, sizeof d->coverages);
+        memset(d->broadcasts, 0, sizeof d->broadcasts);
         int wanted = pick_percent(random, 35) ? 0 : (int)pick_between(random, 1, 2 * input_count - 1);
         if (wanted > 1 && pick_percent(random, 20)) {
             /* An outer product: each axis comes from just one of two neighbours. */
-            coverage *pair = &d->coverages[random_below(random, input_count - 1)];
-            pair[0] = pick_coverage(random, d->frame.rank);
+            broadcast_form *pair = &d->broadcasts[random_below(random, input_count - 1)];
+            pair[0] = pick_broadcast(random, d->frame.rank);
             pair[1].ones = ~pair[0].ones;
             return;
         }
         for (int i = 0; i < wanted; i++) {
-            d->coverages[random_below(random, input_count)] = pick_coverage(random, d->frame.rank);
+            d->broadcasts[random_below(random, input_count)] = pick_broadcast(random, d->frame.rank);
         }
     } else if (pick_percent(random, 40)) {
         chosen->ones ^= UINT32_C(1) << random_below(random, MAX(d->frame.rank, 1));
     } else {
-        *chosen = pick_percent(random, 30) ? (coverage){0} : pick_coverage(random, d->frame.rank);
+        *chosen = pick_percent(random, 30) ? (broadcast_form){0} : pick_broadcast(random, d->frame.rank);
     }
 }
 

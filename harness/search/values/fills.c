@@ -111,12 +111,12 @@ static void start_recipe(operand *tensor, const arrangement *plan) {
     tensor->elements.seed = plan->seed;
 }
 
-void fills_from_palette(operand *tensor, rng *random, const palette *colours, int64_t count) {
+void fills_from_palette(operand *tensor, rng *random, const palette *source_palette, int64_t count) {
     arrangement plan =
         arrange(random, operand_stored_count(tensor), MIN(count, FILLS_MOST_BYTES / dtype_size(tensor->dtype)));
     start_recipe(tensor, &plan);
     for (int64_t i = 0; i < plan.count; i++) {
-        fill_set_value(&tensor->elements, i, palette_draw(colours, random));
+        fill_set_value(&tensor->elements, i, palette_draw(source_palette, random));
     }
 }
 

@@ -15,7 +15,7 @@ void fills_generate(draft *d);
 void fills_draw(draft *d);
 
 /* A recipe of about `count` values from one palette, repeated in order or scattered. */
-void fills_from_palette(operand *tensor, rng *random, const palette *colours, int64_t count);
+void fills_from_palette(operand *tensor, rng *random, const palette *source_palette, int64_t count);
 
 void fills_constant(operand *tensor, uint64_t bits);
 

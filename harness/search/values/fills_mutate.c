@@ -78,11 +78,11 @@ static void rotate(draft *d) {
 
 static void repaint(operand *tensor, rng *random) {
     fill *recipe = &tensor->elements;
-    palette colours = palette_choose(random, tensor->dtype);
+    palette source_palette = palette_choose(random, tensor->dtype);
     int64_t start = position_within(random, recipe->count);
     int64_t end = start + pick_spread(random, 1, recipe->count - start);
     for (int64_t i = start; i < end; i++) {
-        fill_set_value(recipe, i, palette_draw(&colours, random));
+        fill_set_value(recipe, i, palette_draw(&source_palette, random));
     }
 }
 
@@ -111,7 +111,7 @@ void fills_mutate(draft *d) {
         fills_trim(&d->call.operands[count]);
     }
     operand *tensor = &d->call.operands[random_below(&d->random, count)];
-    palette colours;
+    palette source_palette;
     switch (PICK_WEIGHTED(&d->random, weights)) {
     case SPOT:
         fills_spot(d);
@@ -132,7 +132,7 @@ void fills_mutate(draft *d) {
         shift(tensor, &d->random);
         break;
     default:
-        colours = palette_choose(&d->random, tensor->dtype);
-        fills_from_palette(tensor, &d->random, &colours, 512);
+        source_palette = palette_choose(&d->random, tensor->dtype);
+        fills_from_palette(tensor, &d->random, &source_palette, 512);
     }
 }

@@ -95,9 +95,9 @@ uint64_t palette_special(const dtype_info *info, rng *random) {
     return info->family == DTYPE_FLOAT ? wrap(info, special_float(info, random)) : special_integer(info, random);
 }
 
-static uint64_t draw_magnitude(const palette *colours, value_theme theme, rng *random) {
-    const dtype_info *info = colours->info;
-    int64_t centre_field = (int64_t)((colours->centre & ~palette_sign_bit(info)) >> info->mantissa_bits);
+static uint64_t draw_magnitude(const palette *source_palette, value_theme theme, rng *random) {
+    const dtype_info *info = source_palette->info;
+    int64_t centre_field = (int64_t)((source_palette->centre & ~palette_sign_bit(info)) >> info->mantissa_bits);
     uint64_t mantissa = random_bits(random);
     switch (theme) {
     case THEME_ORDINARY:
@@ -119,12 +119,12 @@ static uint64_t draw_magnitude(const palette *colours, value_theme theme, rng *r
     }
 }
 
-static uint64_t draw_integer(const palette *colours, value_theme theme, rng *random) {
-    const dtype_info *info = colours->info;
+static uint64_t draw_integer(const palette *source_palette, value_theme theme, rng *random) {
+    const dtype_info *info = source_palette->info;
     uint64_t bits = random_bits(random);
     switch (theme) {
     case THEME_ORDINARY:
-        return (uint64_t)pick_between(random, colours->sign > 0 ? 1 : -100, colours->sign < 0 ? -1 : 100);
+        return (uint64_t)pick_between(random, source_palette->sign > 0 ? 1 : -100, source_palette->sign < 0 ? -1 : 100);
     case THEME_WHOLE:
     case THEME_TINY:
         return (uint64_t)pick_between(random, -3, 3);
@@ -139,23 +139,25 @@ static uint64_t draw_integer(const palette *colours, value_theme theme, rng *ran
     }
 }
 
-uint64_t palette_draw(const palette *colours, rng *random) {
-    const dtype_info *info = colours->info;
-    value_theme theme = colours->theme == THEME_MIXED ? (value_theme)random_below(random, THEME_MIXED) : colours->theme;
-    if (theme == THEME_SPECIAL || (colours->special_percent > 0 && pick_percent(random, colours->special_percent))) {
+uint64_t palette_draw(const palette *source_palette, rng *random) {
+    const dtype_info *info = source_palette->info;
+    value_theme theme =
+        source_palette->theme == THEME_MIXED ? (value_theme)random_below(random, THEME_MIXED) : source_palette->theme;
+    if (theme == THEME_SPECIAL ||
+        (source_palette->special_percent > 0 && pick_percent(random, source_palette->special_percent))) {
         return palette_special(info, random);
     }
     if (theme == THEME_NEIGHBOURS) {
-        return palette_nudge(info, random, colours->centre, 2);
+        return palette_nudge(info, random, source_palette->centre, 2);
     }
     if (theme == THEME_ONE_BIT) {
-        return wrap(info, colours->centre ^ UINT64_C(1) << random_below(random, info->bits));
+        return wrap(info, source_palette->centre ^ UINT64_C(1) << random_below(random, info->bits));
     }
     if (info->family != DTYPE_FLOAT) {
-        return wrap(info, draw_integer(colours, theme, random));
+        return wrap(info, draw_integer(source_palette, theme, random));
     }
-    bool negative = colours->sign == 0 ? random_one_in(random, 2) : colours->sign < 0;
-    return draw_magnitude(colours, theme, random) | (negative ? palette_sign_bit(info) : 0);
+    bool negative = source_palette->sign == 0 ? random_one_in(random, 2) : source_palette->sign < 0;
+    return draw_magnitude(source_palette, theme, random) | (negative ? palette_sign_bit(info) : 0);
 }
 
 palette palette_choose(rng *random, opfuzz_dtype dtype) {
@@ -165,10 +167,10 @@ palette palette_choose(rng *random, opfuzz_dtype dtype) {
         [THEME_HUGE] = 4,      [THEME_SPECIAL] = 6, [THEME_MIXED] = 13};
     static const value_theme centres[] = {THEME_ORDINARY, THEME_ANY, THEME_ANY, THEME_SPECIAL};
     static const int special_percents[] = {0, 0, 0, 0, 2, 8, 25};
-    palette colours = {.info = dtype_describe(dtype), .theme = PICK(random, centres)};
-    colours.centre = palette_draw(&colours, random);
-    colours.theme = (value_theme)PICK_WEIGHTED(random, weights);
-    colours.sign = pick_percent(random, 30) ? pick_sign(random) : 0;
-    colours.special_percent = PICK(random, special_percents);
-    return colours;
+    palette source_palette = {.info = dtype_describe(dtype), .theme = PICK(random, centres)};
+    source_palette.centre = palette_draw(&source_palette, random);
+    source_palette.theme = (value_theme)PICK_WEIGHTED(random, weights);
+    source_palette.sign = pick_percent(random, 30) ? pick_sign(random) : 0;
+    source_palette.special_percent = PICK(random, special_percents);
+    return source_palette;
 }

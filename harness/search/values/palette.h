@@ -30,7 +30,7 @@ typedef struct {
 /* A palette with every field chosen at random. */
 palette palette_choose(rng *random, opfuzz_dtype dtype);
 
-uint64_t palette_draw(const palette *colours, rng *random);
+uint64_t palette_draw(const palette *source_palette, rng *random);
 
 /* A zero, infinity, NaN, end of a range, or a value on or beside a limit of some narrower type or library function. */
 uint64_t palette_special(const dtype_info *info, rng *random);
