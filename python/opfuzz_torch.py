@@ -3,24 +3,32 @@
 Stand-alone reproducers embed this file, so it imports nothing else of opfuzz.
 """
 
+import builtins
 from typing import Any, Callable, List, NamedTuple, Optional, Sequence, Tuple
 
 import torch
+from torch.nn import functional
 
 OPFUZZ_TENSORS = "torch"
 # torch.add broadcasts and promotes by design, and the compositions have no checks of PyTorch's to test.
-OPFUZZ_VALID_ONLY = ("add_example", "maximum_grad", "swiglu_mx_quant")
+# It broadcasts and promotes in the catalogue's functions too.
+OPFUZZ_VALID_ONLY = (
+    "add_example", "maximum_grad", "swiglu_mx_quant", "exp", "expm1", "log", "log1p", "sqrt", "rsqrt", "sin", "cos",
+    "tanh", "sigmoid", "erf", "relu", "silu", "gelu", "gelu_tanh", "elu", "softplus", "hardswish", "swiglu", "softmax",
+    "log_softmax", "logsumexp", "layer_norm", "rms_norm", "sum", "mean", "var", "cumsum", "argmax", "matmul",
+    "attention", "rope", "mx_quantize",
+)
 
 MAX_RANK = 8
 BLOCK = 32
 BLOCK_PAIR = 64
 
 
-def _run_own(operator: Callable[..., Any], *arguments: Any) -> Any:
+def _run_own(operator: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
     if any(isinstance(argument, torch.Tensor) and argument.dim() > MAX_RANK for argument in arguments):
         raise NotImplementedError("PyTorch allows higher ranks")
     try:
-        return operator(*arguments)
+        return operator(*arguments, **keywords)
     except RuntimeError as problem:
         # Older releases report a missing kernel as a plain RuntimeError.
         if "not implemented for" in str(problem):
@@ -85,7 +93,7 @@ def _block_numbers(counts: List[int], device: Any) -> Any:
     lengths = torch.tensor(counts, dtype=torch.int64)
     padding = -lengths % BLOCK_PAIR
     padding_before = (padding.cumsum(0) - padding).repeat_interleave(lengths)
-    return torch.div(torch.arange(sum(counts)) + padding_before, BLOCK, rounding_mode="floor").to(device)
+    return torch.div(torch.arange(builtins.sum(counts)) + padding_before, BLOCK, rounding_mode="floor").to(device)
 
 
 def _scale_codes(peak_bits: Any, target: MxFormat, round_up: bool) -> Any:
@@ -116,6 +124,21 @@ def _element_codes(values: Any, scale: Any, target: MxFormat, round_mode: str) -
     return (code + negative * target.sign_bit).masked_fill(scale == 255, 0).to(torch.uint8)
 
 
+def _quantized(
+    values: Any, counts: List[int], pairs: int, target: MxFormat, round_mode: str, round_up: bool
+) -> Tuple[Any, Any]:
+    """Codes and scales along the last axis, which is dealt out to groups of these counts."""
+    blocks = _block_numbers(counts, values.device)
+    covered = values[..., : len(blocks)].contiguous()
+    magnitude_bits = covered.view(torch.int32) & 0x7FFFFFFF
+    peak_bits = magnitude_bits.new_zeros(values.shape[:-1] + (2 * pairs,))
+    peak_bits.scatter_reduce_(-1, blocks.expand(covered.shape), magnitude_bits, "amax")
+    scales = _scale_codes(peak_bits, target, round_up)
+    y = torch.zeros_like(values, dtype=torch.uint8)
+    y[..., : len(blocks)] = _element_codes(covered, scales[..., blocks], target, round_mode)
+    return y, scales.to(torch.uint8).reshape(values.shape[:-1] + (pairs, 2))
+
+
 def swiglu_mx_quant(
     x: Any, group_index: Optional[Any], activate_dim: int, activate_left: bool, swiglu_mode: int, clamp_limit: float,
     glu_alpha: float, glu_bias: float, group_mode: int, axis: int, dst_type: int, round_mode: str, scale_alg: int,
@@ -140,13 +163,71 @@ def swiglu_mx_quant(
             counts = [total - before for total, before in zip(counts, [0] + counts)]
         pairs = length // BLOCK_PAIR + len(counts)
 
-    blocks = _block_numbers(counts, x.device)
-    covered = values[..., : len(blocks)].contiguous()
-    magnitude_bits = covered.view(torch.int32) & 0x7FFFFFFF
-    peak_bits = magnitude_bits.new_zeros(values.shape[:-1] + (2 * pairs,))
-    peak_bits.scatter_reduce_(-1, blocks.expand(covered.shape), magnitude_bits, "amax")
-    scales = _scale_codes(peak_bits, MX_FORMATS[dst_type], scale_alg == 1)
-    y = torch.zeros_like(values, dtype=torch.uint8)
-    y[..., : len(blocks)] = _element_codes(covered, scales[..., blocks], MX_FORMATS[dst_type], round_mode)
-    mxscale = scales.to(torch.uint8).reshape(values.shape[:-1] + (pairs, 2))
+    y, mxscale = _quantized(values, counts, pairs, MX_FORMATS[dst_type], round_mode, round_up=scale_alg == 1)
     return y.transpose(axis, -1), mxscale.transpose(-3, -2) if along_rows else mxscale
+
+
+# The catalogue's formulas. Each runs only when --op names it.
+
+def _of_tensor(operator: Any, **fixed: Any) -> Callable[..., Any]:
+    return lambda x: _run_own(operator, x, **fixed)
+
+
+def _along_axis(operator: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda x, dim: _run_own(operator, x, dim)
+
+
+def _newer(name: str) -> Any:
+    if not hasattr(functional, name):
+        raise NotImplementedError(f"this release of PyTorch has no {name}")
+    return getattr(functional, name)
+
+
+exp, expm1, log, log1p = map(_of_tensor, (torch.exp, torch.expm1, torch.log, torch.log1p))
+sqrt, rsqrt, sin, cos = map(_of_tensor, (torch.sqrt, torch.rsqrt, torch.sin, torch.cos))
+tanh, sigmoid, erf, relu = map(_of_tensor, (torch.tanh, torch.sigmoid, torch.erf, torch.relu))
+silu, gelu, softplus = map(_of_tensor, (functional.silu, functional.gelu, functional.softplus))
+hardswish = _of_tensor(functional.hardswish)
+gelu_tanh = _of_tensor(functional.gelu, approximate="tanh")
+softmax, log_softmax, logsumexp = map(_along_axis, (torch.softmax, torch.log_softmax, torch.logsumexp))
+sum, mean, cumsum, argmax = map(_along_axis, (torch.sum, torch.mean, torch.cumsum, torch.argmax))
+
+
+def elu(x: Any, alpha: float) -> Any:
+    return _run_own(functional.elu, x, alpha)
+
+
+def var(x: Any, dim: int, correction: int) -> Any:
+    return _run_own(torch.var, x, dim, bool(correction))
+
+
+def layer_norm(x: Any, gamma: Any, beta: Any, eps: float) -> Any:
+    return _run_own(functional.layer_norm, x, gamma.shape, gamma, beta, eps)
+
+
+def rms_norm(x: Any, gamma: Any, eps: float) -> Any:
+    return _run_own(_newer("rms_norm"), x, gamma.shape, gamma, eps)
+
+
+def matmul(a: Any, b: Any) -> Any:
+    return _run_own(torch.matmul, a, b)
+
+
+def attention(q: Any, k: Any, v: Any, causal: bool) -> Any:
+    return _run_own(_newer("scaled_dot_product_attention"), q, k, v, is_causal=causal)
+
+
+def swiglu(gate: Any, up: Any) -> Any:
+    return (functional.silu(gate.float()) * up.float()).to(gate.dtype)
+
+
+def rope(x: Any, cos: Any, sin: Any, interleaved: bool) -> Any:
+    wide, cos, sin = x.float(), cos.float(), sin.float()
+    first, second = (wide[..., 0::2], wide[..., 1::2]) if interleaved else wide.chunk(2, -1)
+    turned = (first * cos - second * sin, second * cos + first * sin)
+    return (torch.stack(turned, -1).flatten(-2) if interleaved else torch.cat(turned, -1)).to(x.dtype)
+
+
+def mx_quantize(x: Any, format: str) -> Tuple[Any, Any]:
+    target = MX_FORMATS[{"float8_e5m2": 35, "float8_e4m3fn": 36, "float4_e2m1": 40, "float4_e1m2": 41}[format]]
+    return _quantized(x.float(), [x.shape[-1]], -(-x.shape[-1] // BLOCK_PAIR), target, "rint", round_up=False)

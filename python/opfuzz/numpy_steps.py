@@ -1,0 +1,145 @@
+"""NumPy's functions, by name, as steps. NumPy's dispatch protocols and a tensor's methods both end here."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import math
+from typing import Any, Callable, Mapping, Sequence
+
+from . import compositions, dtypes, moves, steps
+from .errors import TraceError, UnknownStep
+from .extents import same
+from .steps import elementwise, truth
+from .symbolic import Tensor, as_tensor
+
+Step = Callable[..., Any]
+
+
+def _cast(x: Any, dtype: Any = None, **_: Any) -> Tensor:
+    tensor = as_tensor(x)
+    return tensor if dtype is None or dtypes.name_of(dtype) == tensor.kind else steps.astype(tensor, dtype)
+
+
+def _with_dtype(step: Step) -> Step:
+    """NumPy's reductions take the accumulator's dtype third."""
+    return lambda a, axis=None, dtype=None, **keywords: step(_cast(a, dtype), axis, **keywords)
+
+
+def _full(shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
+    return moves.broadcast_to(_cast(fill_value, dtype), shape)
+
+
+def _full_like(a: Tensor, fill_value: Any, dtype: Any = None) -> Tensor:
+    return _full(a.shape, fill_value if dtypes.is_float(a.kind) else _cast(fill_value, a.kind), dtype)
+
+
+def _squeeze(a: Tensor, axis: Any = None) -> Tensor:
+    if axis is None:
+        return moves.reshape(a, [size for size in a.shape if size != 1])
+    axes = [moves.axis_of(a, each) for each in (axis if isinstance(axis, Sequence) else [axis])]
+    return moves.reshape(a, [size for at, size in enumerate(a.shape) if at not in axes])
+
+
+def _moveaxis(a: Tensor, source: int, destination: int) -> Tensor:
+    order = list(range(a.ndim))
+    order.insert(moves.axis_of(a, destination), order.pop(moves.axis_of(a, source)))
+    return moves.permute(a, order)
+
+
+def _split(ary: Tensor, indices_or_sections: Any, axis: int = 0) -> list[Tensor]:
+    at = moves.axis_of(ary, axis)
+    if isinstance(indices_or_sections, Sequence):
+        ends = [None, *indices_or_sections, None]
+        return [moves.sliced(ary, at, slice(start, stop)) for start, stop in zip(ends, ends[1:])]
+    length = ary.shape[at] // indices_or_sections
+    if not same(length * indices_or_sections, ary.shape[at]):
+        raise TraceError(f"split cannot cut an extent of {ary.shape[at]} into {indices_or_sections} equal parts; "
+                         f'declare it as "{indices_or_sections}*n"')
+    return [moves.take(ary, at, part * length, length) for part in range(indices_or_sections)]
+
+
+def _dot(a: Any, b: Any) -> Tensor:
+    a, b = as_tensor(a), as_tensor(b)
+    if b.ndim > 2:
+        raise UnknownStep("dot with more than two axes on the right")
+    return steps.matmul(a, b) if a.ndim and b.ndim else elementwise("mul", a, b)
+
+
+def _round(a: Any, decimals: int = 0) -> Tensor:
+    if decimals:
+        raise UnknownStep("round to decimals")
+    return steps.rint(a)
+
+
+def _operation(op: str) -> Step:
+    return functools.partial(elementwise, op)
+
+
+OPERATIONS = {
+    "add": "add", "subtract": "sub", "multiply": "mul", "divide": "div", "true_divide": "div", "negative": "neg",
+    "less": "lt", "less_equal": "le", "greater": "gt", "greater_equal": "ge", "equal": "eq", "not_equal": "ne",
+    "bitwise_and": "and", "bitwise_or": "or", "invert": "not", "absolute": "abs", "fabs": "abs", "expit": "sigmoid",
+    **{op: op for op in (*steps.FUNCTIONS, "sign", "floor", "ceil", "rint", "maximum", "minimum")},
+}
+STEPS: dict[str, Step] = {
+    **{name: _operation(op) for name, op in OPERATIONS.items()},
+    **{name: getattr(steps, name) for name in ("power", "matmul", "where", "clip", "max", "min", "argmax", "argmin",
+                                               "tril", "triu", "astype")},
+    **{name: _with_dtype(getattr(steps, name)) for name in ("sum", "mean", "var", "cumsum")},
+    **{name: getattr(moves, name) for name in ("reshape", "transpose", "swapaxes", "expand_dims", "broadcast_to",
+                                               "concatenate", "stack", "flip", "index")},
+    **{name: getattr(compositions, name) for name in ("einsum", "repeat", "tile", "roll", "norm", "logaddexp",
+                                                      "trunc")},
+    "amax": steps.max, "amin": steps.min, "concat": moves.concatenate, "float_power": steps.power,
+    "squeeze": _squeeze, "moveaxis": _moveaxis, "split": _split, "dot": _dot, "round": _round, "around": _round,
+    "std": _with_dtype(lambda a, axis, **keywords: steps.sqrt(steps.var(a, axis, **keywords))),
+    "any": lambda a, axis=None, keepdims=False: steps.max(truth(a), axis, keepdims=keepdims) > 0,
+    "all": lambda a, axis=None, keepdims=False: steps.min(truth(a), axis, keepdims=keepdims) > 0,
+    "logical_and": lambda a, b: truth(a) & truth(b),
+    "logical_or": lambda a, b: truth(a) | truth(b),
+    "logical_not": lambda a: ~truth(a),
+    "isnan": lambda x: x != x,
+    "isinf": lambda x: abs(x) == math.inf,
+    "isfinite": lambda x: abs(x) < math.inf,
+    "square": lambda x: x * x,
+    "reciprocal": lambda x: 1.0 / x,
+    "log10": lambda x: steps.log(x) * math.log10(math.e),
+    "tan": lambda x: steps.sin(x) / steps.cos(x),
+    "outer": lambda a, b: moves.reshape(a, (-1, 1)) * moves.reshape(b, -1),
+    "ravel": lambda a: moves.reshape(a, -1),
+    "copy": lambda a: a,
+    "positive": lambda a: a,
+    "shape": lambda a: a.shape,
+    "ndim": lambda a: a.ndim,
+    "full_like": _full_like,
+    "zeros_like": lambda a, dtype=None: _full_like(a, 0.0, dtype),
+    "ones_like": lambda a, dtype=None: _full_like(a, 1.0, dtype),
+}
+UNDISPATCHED: dict[str, Step] = {
+    **dict.fromkeys(("array", "asarray", "asanyarray", "ascontiguousarray"), _cast),
+    "arange": lambda *bounds, dtype=None: _cast(steps.arange(*bounds), dtype),
+    "full": _full,
+    "zeros": lambda shape, dtype=None: _full(shape, 0.0, dtype),
+    "ones": lambda shape, dtype=None: _full(shape, 1.0, dtype),
+}
+REDUCTIONS = {"add": "sum", "maximum": "max", "minimum": "min"}
+
+
+def call_function(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    if name not in STEPS:
+        raise UnknownStep(f"numpy.{name}")
+    try:
+        inspect.signature(STEPS[name]).bind(*arguments, **keywords)
+    except TypeError as problem:
+        raise UnknownStep(f"numpy.{name} with these arguments ({problem})") from None
+    return STEPS[name](*arguments, **keywords)
+
+
+def call_ufunc(name: str, method: str, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    if method == "reduce" and name in REDUCTIONS:
+        return call_function(REDUCTIONS[name], inputs, {"axis": 0, **keywords})
+    if method != "__call__":
+        raise UnknownStep(f"numpy.{name}.{method}")
+    dtype = keywords.pop("dtype", None)
+    return _cast(call_function(name, inputs, keywords), dtype)

@@ -1,0 +1,168 @@
+"""The symbolic tensor that a formula computes with. Each is one step of the graph."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from typing import Any, Callable, Iterator, NoReturn, Sequence
+
+from . import dtypes
+from .errors import Place, TraceError, UnknownStep, WrongTracer, current_place
+from .extents import Extent, Shape, has_batch, product
+
+# Far past the graph's own limit, since unused and repeated steps are dropped. It ends a runaway loop.
+MAX_DEPTH = 20_000
+
+
+def _method(name: str, swapped: bool = False) -> Callable[..., Tensor]:
+    def call(self: Tensor, *arguments: Any, **keywords: Any) -> Any:
+        from .numpy_steps import STEPS
+        return STEPS[name](*arguments, self) if swapped else STEPS[name](self, *arguments, **keywords)
+    return call
+
+
+def _refused(step: str) -> Callable[..., Any]:
+    def call(*_: Any) -> NoReturn:
+        raise UnknownStep(step)
+    return call
+
+
+class Tensor:
+    """A tensor of a formula. It has NumPy's operators and methods, and no values."""
+
+    def __init__(self, op: str, args: Sequence[Tensor], shape: Sequence[Any], kind: str, /,
+                 place: Place | None = None, **members: Any) -> None:
+        self.op = op
+        self.args = tuple(args)
+        self.shape: tuple[Any, ...] = tuple(shape)
+        self.kind = kind  # the dtype's name
+        self.members = members
+        self.place = place or current_place()
+        self.depth: int = 1 + max((arg.depth for arg in args), default=0)
+        if self.depth > MAX_DEPTH:
+            raise TraceError(f"the formula is more than {MAX_DEPTH} steps deep")
+
+    def rebuilt(self, args: Sequence[Tensor], shape: Shape, /, **changes: Any) -> Tensor:
+        """The same step, on other operands."""
+        return Tensor(self.op, args, shape, self.kind, self.place, **{**self.members, **changes})
+
+    def __repr__(self) -> str:
+        return f"<opfuzz tensor {self.members.get('name', self.op)} of shape {list(self.shape)}>"
+
+    @property
+    def dtype(self) -> Any:
+        return dtypes.shown(self.kind)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> Any:
+        return product(self.shape)
+
+    @property
+    def T(self) -> Tensor:
+        return self.transpose()
+
+    @property
+    def mT(self) -> Tensor:
+        return self.swapaxes(-1, -2)
+
+    def reshape(self, *shape: Any) -> Tensor:
+        return _method("reshape")(self, shape[0] if len(shape) == 1 else shape)
+
+    def transpose(self, *axes: Any) -> Tensor:
+        return _method("transpose")(self, axes[0] if len(axes) == 1 else axes or None)
+
+    __add__, __radd__ = _method("add"), _method("add", True)
+    __sub__, __rsub__ = _method("subtract"), _method("subtract", True)
+    __mul__, __rmul__ = _method("multiply"), _method("multiply", True)
+    __truediv__, __rtruediv__ = _method("divide"), _method("divide", True)
+    __pow__, __rpow__ = _method("power"), _method("power", True)
+    __matmul__, __rmatmul__ = _method("matmul"), _method("matmul", True)
+    __and__, __rand__ = _method("bitwise_and"), _method("bitwise_and", True)
+    __or__, __ror__ = _method("bitwise_or"), _method("bitwise_or", True)
+    __neg__, __pos__, __abs__, __invert__ = _method("negative"), _method("copy"), _method("absolute"), _method("invert")
+    __lt__, __le__ = _method("less"), _method("less_equal")
+    __gt__, __ge__ = _method("greater"), _method("greater_equal")
+    __eq__: Any = _method("equal")
+    __ne__: Any = _method("not_equal")
+    __hash__ = object.__hash__
+    __getitem__ = _method("index")
+    __floordiv__ = __rfloordiv__ = _refused("//")
+    __mod__ = __rmod__ = _refused("%")
+    __xor__ = __rxor__ = _refused("^")
+    __setitem__ = _refused("assignment to elements (use where or concatenate)")
+
+    sum, mean, var, std = _method("sum"), _method("mean"), _method("var"), _method("std")
+    max, min, argmax, argmin = _method("max"), _method("min"), _method("argmax"), _method("argmin")
+    cumsum, clip, dot, astype = _method("cumsum"), _method("clip"), _method("dot"), _method("astype")
+    swapaxes, squeeze, repeat, copy = _method("swapaxes"), _method("squeeze"), _method("repeat"), _method("copy")
+    ravel = flatten = _method("ravel")
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(name) if name.startswith("_") else UnknownStep(f".{name}")
+
+    def __len__(self) -> int:
+        return range(self.shape[0]).stop
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[index] for index in range(len(self)))
+
+    def __bool__(self) -> bool:
+        raise TraceError("a branch on a tensor's value cannot be traced; use where, or of.choice for an attribute")
+
+    def __float__(self) -> float:
+        raise TraceError("a tensor's value is used as a Python number, as the math module does; use opfuzz's steps")
+
+    def __int__(self) -> int:
+        return int(float(self))
+
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise TraceError("a tensor is turned into a NumPy array, whose steps cannot be traced")
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        from .numpy_steps import call_ufunc
+        return call_ufunc(ufunc.__name__, method, inputs, keywords)
+
+    def __array_function__(self, function: Any, _: Any, arguments: Any, keywords: Any) -> Any:
+        from .numpy_steps import call_function
+        return call_function(function.__name__, arguments, keywords)
+
+    @classmethod
+    def __torch_function__(cls, function: Any, *_: Any, **__: Any) -> NoReturn:
+        raise WrongTracer(f"torch's {function.__name__} cannot be mixed with opfuzz's or NumPy's steps")
+
+
+def as_tensor(value: Any) -> Tensor:
+    """A tensor, or a number, an extent, a list or an array as a constant."""
+    if isinstance(value, Tensor):
+        return value
+    if isinstance(value, Extent):
+        if has_batch(value):
+            raise TraceError("the size of the batch axes is used as a number; give those axes names")
+        return Tensor("extent", (), (), "int64", value=value)
+    if type(value).__module__.partition(".")[0] == "torch":
+        raise WrongTracer("opfuzz's steps cannot be mixed with torch tensors")
+    if isinstance(value, (list, tuple)):
+        from .moves import stack
+        rows = [as_tensor(row) for row in value]
+        if not rows or any(row.op != "constant" or row.shape != rows[0].shape for row in rows):
+            return stack(rows)
+        values = [each for row in rows for each in row.members.get("values", [row.members.get("value")])]
+        return constant(values, (len(rows), *rows[0].shape), dtypes.promoted(row.kind for row in rows))
+    if hasattr(value, "ravel"):
+        return constant(value.ravel().tolist(), value.shape, dtypes.name_of(value.dtype))
+    if not isinstance(value, numbers.Real):
+        raise TraceError(f"expected a tensor or a number, and got {type(value).__name__}")
+    if isinstance(value, int) and abs(value) < 2**63:
+        return constant([value], (), "bool" if isinstance(value, bool) else "int64")
+    return constant([float(value)], (), dtypes.NUMBER)
+
+
+def constant(values: list[Any], shape: Sequence[int], kind: str) -> Tensor:
+    values = [str(each) if isinstance(each, float) and not math.isfinite(each) else each for each in values]
+    if not shape:
+        return Tensor("constant", (), (), kind, value=values[0])
+    return Tensor("constant", (), shape, kind, values=values, shape=tuple(shape))
