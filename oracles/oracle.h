@@ -6,7 +6,34 @@
 
 #include "oracles/call.h"
 
-typedef enum { ACCURACY_FP32, ACCURACY_EXACT, ACCURACY_ULP } accuracy_level;
+/* Under ACCURACY_STORAGE each step of a formula may round to the call's dtype. A native operator takes it as fp32. */
+typedef enum { ACCURACY_FP32, ACCURACY_EXACT, ACCURACY_ULP, ACCURACY_STORAGE } accuracy_level;
+
+/* The functions that a formula can call. */
+typedef enum {
+    MATH_SQRT,
+    MATH_RSQRT,
+    MATH_EXP,
+    MATH_EXP2,
+    MATH_EXPM1,
+    MATH_LOG,
+    MATH_LOG2,
+    MATH_LOG1P,
+    MATH_TANH,
+    MATH_SIGMOID,
+    MATH_ERF,
+    MATH_ERFC,
+    MATH_SIN,
+    MATH_COS,
+    MATH_POW,
+    MATH_FUNCTIONS
+} math_function;
+
+/* FUNCTION:ulp=N, in ulp of float32, and FUNCTION:abs=E. */
+typedef struct {
+    double ulps;
+    double absolute;
+} function_allowance;
 
 /* All zero is the default. */
 typedef struct {
@@ -14,6 +41,10 @@ typedef struct {
     double ulps; /* the N of ulp:N */
     bool flush_subnormals;
     bool no_screen; /* MPFR decides every element */
+
+    /* Only for formulas. */
+    double absolute; /* the E of abs:E */
+    function_allowance functions[MATH_FUNCTIONS];
 } judging_rules;
 
 /* An output element outside its admitted set. */
@@ -28,7 +59,7 @@ typedef struct {
 /* Returns false to end the judging early. */
 typedef bool (*mismatch_handler)(void *context, const mismatch *found);
 
-enum { ORACLE_MAX_RULES = 32 };
+enum { ORACLE_MAX_RULES = 32, WIDTH_CLASSES = 12 };
 
 typedef struct {
     int64_t judged; /* output elements compared with their sets */
@@ -39,6 +70,12 @@ typedef struct {
     /* Per rule, how near a result came to the edge of its set: 0 at the exact value, 1 on the edge. */
     float worst_margin[ORACLE_MAX_RULES];
     double worst_ulps; /* the largest finite error of a rounded result, in ulp of its dtype */
+
+    /* Only for formulas. */
+    int64_t open; /* elements for which anything passes; they are not among the judged */
+    /* The judged elements by the width of their sets, in ulp of their dtype. Class 0 is under 1, class c is under 4^c,
+     * and the last class has the rest. */
+    int64_t widths[WIDTH_CLASSES];
 } judging_tally;
 
 enum { EXPLANATION_MAX_SOURCES = 16, EXPLANATION_MAX_RANGES = 48, EXPLANATION_BLOCK = 32, EXPLANATION_TEXT = 320 };
