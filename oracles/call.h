@@ -4,7 +4,7 @@
 
 #include <opfuzz/ops.h>
 
-enum { CALL_MAX_INPUTS = 3, CALL_MAX_OUTPUTS = 2, CALL_MAX_ATTRS = 12 };
+enum { CALL_MAX_INPUTS = 8, CALL_MAX_OUTPUTS = 4, CALL_MAX_ATTRS = 12 };
 
 /* Booleans and named choices are integers. */
 typedef struct {

@@ -5,14 +5,21 @@
 
 #include <inttypes.h>
 
+static void drop_unused_slots(op_case *c) {
+    for (int slot = c->op->operand_count; slot < CASE_MAX_OPERANDS; slot++) {
+        c->operands[slot].absent = true;
+    }
+}
+
 void case_reset(op_case *c, const op_descriptor *op) {
     c->op = op;
     for (int i = 0; i < CALL_MAX_ATTRS; i++) {
         c->attrs[i] = op->attrs[i].initial;
     }
-    for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
+    drop_unused_slots(c);
+    for (int slot = 0; slot < op->operand_count; slot++) {
         operand *tensor = &c->operands[slot];
-        tensor->absent = slot >= op->operand_count || op->operands[slot].optional;
+        tensor->absent = op->operands[slot].optional;
         tensor->null_data = false;
         tensor->dtype = OPFUZZ_FLOAT32;
         operand_set_shape(tensor, 0, NULL);
@@ -23,7 +30,8 @@ void case_reset(op_case *c, const op_descriptor *op) {
 void case_copy(op_case *to, const op_case *from) {
     to->op = from->op;
     memcpy(to->attrs, from->attrs, sizeof to->attrs);
-    for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
+    drop_unused_slots(to);
+    for (int slot = 0; slot < from->op->operand_count; slot++) {
         operand_copy(&to->operands[slot], &from->operands[slot]);
     }
 }
@@ -86,6 +94,9 @@ int64_t case_output_count(const op_case *c) {
 }
 
 int64_t case_work(const op_case *c) {
+    if (c->op->work != NULL) {
+        return c->op->work(c);
+    }
     operand broadcast;
     broadcast.absent = false;
     int64_t work =

@@ -38,7 +38,7 @@ bool case_has_any_recording(const op_case *c);
 int64_t case_input_count(const op_case *c);
 int64_t case_output_count(const op_case *c);
 
-/* Elements that a kernel visits: those of the largest tensor, or of the inputs' broadcast if that is larger. */
+/* About how many terms a kernel visits, as the descriptor's `work` counts them. */
 int64_t case_work(const op_case *c);
 
 /* One line: the operator, its dtypes and shapes, odd layouts, and attributes off their defaults. Free it. */

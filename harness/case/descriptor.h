@@ -17,6 +17,7 @@ typedef struct {
     attr_type type;
     attr_value initial;
     const char *const *choices; /* NULL-terminated; a choice's value is its position, and any other is invalid */
+    bool is_axis;               /* it names an axis of the first input */
 } attr_spec;
 
 /* Any function of ops.h. Only the descriptor's `invoke` knows its real type. */
@@ -30,8 +31,14 @@ struct op_descriptor {
     operand_spec operands[CASE_MAX_OPERANDS];
     int attr_count;
     attr_spec attrs[CALL_MAX_ATTRS];
-    dtype_set dtypes; /* that the first input may have */
+    bool attrs_in_struct; /* its C function takes them as one opfuzz_NAME_attrs */
+    dtype_set dtypes;     /* that the first input may have */
     const oracle *oracle;
+    const void *context; /* its own data, which every call carries to the oracle and to `invoke` */
+
+    /* The registry sets these. */
+    int number;             /* its place there, which means nothing outside this command */
+    const char *definition; /* the text that it was made from, or NULL for a native operator */
 
     /* Calls `function`, the built-in kernel or a plug-in's, with the call's arguments. */
     opfuzz_status (*invoke)(op_function function, const op_call *call);
@@ -39,6 +46,10 @@ struct op_descriptor {
     /* Sets each output's default dtype and shape from the inputs and attributes; something plausible if they are
      * invalid. */
     void (*infer)(op_case *c);
+
+    /* About how many terms a kernel visits. NULL means the elements of the largest tensor, or of the inputs'
+     * broadcast. */
+    int64_t (*work)(const op_case *c);
 
     /* Whether an attribute leaves an output switched on. NULL means always. */
     bool (*output_enabled)(const op_case *c, int slot);
@@ -50,34 +61,6 @@ struct op_descriptor {
     const struct op_triage *triage; /* how to cut it down, and its known mistakes: harness/judge/op_triage.h */
     const struct op_device *device; /* how Ascend devices run it, or NULL: harness/targets/npu/op_device.h */
 };
-
-enum {
-#define OPFUZZ_OPERATOR(name) OP_NUMBER_##name,
-#include <opfuzz/operators.inc>
-#undef OPFUZZ_OPERATOR
-    OP_COUNT
-};
-
-#define OPFUZZ_OPERATOR(name) extern const op_descriptor name##_descriptor;
-#include <opfuzz/operators.inc>
-#undef OPFUZZ_OPERATOR
-
-extern const op_descriptor *const op_table[OP_COUNT];
-
-/* Bit N stands for op_table[N]. */
-typedef uint32_t op_set;
-#define OP_SET_ALL ((op_set)((UINT32_C(1) << OP_COUNT) - 1))
-
-/* The position in op_table. */
-int op_number(const op_descriptor *op);
-
-bool op_set_has(op_set set, const op_descriptor *op);
-
-/* The names, with commas between them. Free it. */
-char *op_set_format(op_set set);
-
-/* By name, in any letter case and with or without underscores. */
-const op_descriptor *op_find(const char *name, GError **error);
 
 bool op_output_enabled(const op_case *c, int slot);
 

@@ -1,10 +1,13 @@
 #include "harness/case/wire.h"
 
-#include "harness/case/descriptor.h"
 #include "harness/case/limits.h"
+#include "harness/case/registry.h"
 
 static const uint8_t magic[] = {0x89, 'O', 'F', 'Z'};
-enum { WIRE_VERSION = 1, FLAG_ABSENT = 1, FLAG_NULL_DATA = 2 };
+/* Version 1 names an operator by its place among the first five of operators.inc, and version 2 by its name. Those five
+ * are still written as version 1, so that a corpus entry keeps its bytes and its file name. */
+enum { BY_NUMBER = 1, BY_NAME = 2, NUMBERED_OPERATORS = 5 };
+enum { FLAG_ABSENT = 1, FLAG_NULL_DATA = 2 };
 
 typedef struct {
     uint8_t *bytes;
@@ -52,8 +55,13 @@ static void put_operand(writer *out, const operand *tensor) {
 size_t wire_encode(const op_case *c, uint8_t *bytes, size_t capacity) {
     writer out = {bytes, capacity, 0};
     put(&out, magic, sizeof magic);
-    put_byte(&out, WIRE_VERSION);
-    put_byte(&out, op_number(c->op));
+    if (c->op->number < NUMBERED_OPERATORS) {
+        put_byte(&out, BY_NUMBER);
+        put_byte(&out, c->op->number);
+    } else {
+        put_byte(&out, BY_NAME);
+        put(&out, c->op->name, strlen(c->op->name) + 1);
+    }
     put_byte(&out, c->op->attr_count);
     for (int i = 0; i < c->op->attr_count; i++) {
         if (c->op->attrs[i].type == ATTR_REAL) {
@@ -145,13 +153,27 @@ static bool take_attr(reader *in, const attr_spec *spec, attr_value *value) {
     return take(in, &value->integer, sizeof(int64_t)) && attr_holds(spec, value->integer);
 }
 
-static bool take_case(reader *in, op_case *c) {
-    int number = 0;
+static const op_descriptor *take_named_op(reader *in, GError **error) {
+    const char *name = (const char *)in->bytes;
+    size_t length = strnlen(name, in->left);
+    for (int number = NUMBERED_OPERATORS; number < op_count() && length < in->left; number++) {
+        if (g_str_equal(op_at(number)->name, name)) {
+            in->bytes += length + 1;
+            in->left -= length + 1;
+            return op_at(number);
+        }
+    }
+    g_autofree char *shown = g_utf8_make_valid(name, (gssize)MIN(length, 80));
+    fail(error, STATUS_BAD_INPUT, "an engine input of the operator \"%s\", which no --op has loaded", shown);
+    return NULL;
+}
+
+static bool take_case(reader *in, const op_descriptor *op, op_case *c) {
     int attr_count = 0;
-    if (!take_byte(in, OP_COUNT - 1, &number) || !take_byte(in, op_table[number]->attr_count, &attr_count)) {
+    if (!take_byte(in, op->attr_count, &attr_count)) {
         return false;
     }
-    case_reset(c, op_table[number]);
+    case_reset(c, op);
     for (int i = 0; i < attr_count; i++) {
         if (!take_attr(in, &c->op->attrs[i], &c->attrs[i])) {
             return false;
@@ -169,16 +191,29 @@ bool wire_recognize(const uint8_t *bytes, size_t size) {
     return size > sizeof magic && memcmp(bytes, magic, sizeof magic) == 0;
 }
 
+bool wire_is_of_other_operator(const uint8_t *bytes, size_t size) {
+    return wire_recognize(bytes, size) && bytes[sizeof magic] == BY_NAME &&
+           take_named_op(&(reader){bytes + sizeof magic + 1, size - sizeof magic - 1}, NULL) == NULL;
+}
+
 bool wire_decode(const uint8_t *bytes, size_t size, int64_t memory_limit, op_case *c, GError **error) {
     if (!wire_recognize(bytes, size)) {
         return fail(error, STATUS_BAD_INPUT, "not an engine input of opfuzz");
     }
-    if (bytes[sizeof magic] != WIRE_VERSION) {
-        return fail(error, STATUS_BAD_INPUT, "an engine input of version %d; this opfuzz reads version %d",
-                    bytes[sizeof magic], WIRE_VERSION);
+    int version = bytes[sizeof magic];
+    if (version != BY_NUMBER && version != BY_NAME) {
+        return fail(error, STATUS_BAD_INPUT, "an engine input of version %d; this opfuzz reads versions 1 and 2",
+                    version);
     }
     reader in = {bytes + sizeof magic + 1, size - sizeof magic - 1};
-    if (!take_case(&in, c)) {
+    int number = 0;
+    const op_descriptor *op = NULL;
+    if (version == BY_NUMBER) {
+        op = take_byte(&in, NUMBERED_OPERATORS - 1, &number) ? op_at(number) : NULL;
+    } else if ((op = take_named_op(&in, error)) == NULL) {
+        return false;
+    }
+    if (op == NULL || !take_case(&in, op, c)) {
         return fail(error, STATUS_BAD_INPUT, "the engine input is cut short or damaged near byte %zu", size - in.left);
     }
     return case_check_size(c, memory_limit, error) && case_check_overlap(c, error);

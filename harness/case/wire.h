@@ -15,6 +15,9 @@ size_t wire_encode(const op_case *c, uint8_t *bytes, size_t capacity);
 /* Whether the bytes start as an encoding of any version does. */
 bool wire_recognize(const uint8_t *bytes, size_t size);
 
+/* Whether they name an operator that is not registered. Such an input cannot be decoded, and is not damaged. */
+bool wire_is_of_other_operator(const uint8_t *bytes, size_t size);
+
 /* Takes any bytes. What it accepts also passes the checks of limits.h. */
 bool wire_decode(const uint8_t *bytes, size_t size, int64_t memory_limit, op_case *c, GError **error);
 

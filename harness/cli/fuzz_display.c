@@ -47,7 +47,7 @@ static const char *plural(int64_t count) {
 static bool can_redraw(void) {
     struct winsize size;
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
-           (size.ws_col == 0 || (size.ws_col > TABLE_WIDTH && size.ws_row > OP_COUNT + 3));
+           (size.ws_col == 0 || (size.ws_col > TABLE_WIDTH && size.ws_row > op_count() + 3));
 }
 
 /* Prints in one write, over the live table. */
@@ -72,14 +72,14 @@ static int append_table(GString *text, op_set ops, const fuzz_summary *summary) 
     int lines = 1;
     g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9s %5s\n", "operator", "cases", "elements", "invalid",
                            "skipped", "far", "long", "worst ulp", "found");
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         const op_counts *row = &summary->ops[op].totals;
-        if (op_set_has(ops, op_table[op])) {
-            g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9.3g %5d\n", op_table[op]->name,
+        if (op_set_has(ops, op_at(op))) {
+            g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9.3g %5d\n", op_at(op)->name,
                                    abbreviate((double)row->cases).text, abbreviate((double)row->elements).text,
                                    abbreviate((double)row->invalid).text, abbreviate((double)row->skipped).text,
                                    abbreviate((double)row->far).text, abbreviate((double)row->lengthy).text,
-                                   row->worst_ulps, findings_of(summary, op_table[op]));
+                                   row->worst_ulps, findings_of(summary, op_at(op)));
             lines++;
         }
     }
@@ -168,7 +168,7 @@ fuzz_observer fuzz_display_begin(fuzz_display *self) {
         }
     }
     fprintf(stderr, "%s seed %" PRIu64 ", into %s\n", text->str, settings->seed, settings->folder);
-    g_autofree char *left_out = op_set_format(OP_SET_ALL & ~settings->search.ops);
+    g_autofree char *left_out = op_set_format(op_set_without(op_set_native(), settings->search.ops));
     if (left_out[0] != '\0') {
         fprintf(stderr, "Left out by the target, --op or --dtype: %s\n", left_out);
     }
@@ -176,10 +176,10 @@ fuzz_observer fuzz_display_begin(fuzz_display *self) {
 }
 
 static void append_skips(GString *text, const fuzz_summary *summary) {
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         const skip_count *skips = summary->ops[op].totals.skips;
         for (int i = 0; i < SKIP_REASONS && skips[i].count > 0; i++) {
-            g_string_append_printf(text, "%s: %" PRId64 " skipped: %s\n", op_table[op]->name, skips[i].count,
+            g_string_append_printf(text, "%s: %" PRId64 " skipped: %s\n", op_at(op)->name, skips[i].count,
                                    skips[i].reason);
         }
     }

@@ -81,10 +81,10 @@ static char *probe_torch(const check_settings *given, GError **error) {
 static char *describe_npu(const npu_greeting *found) {
     GString *text = g_string_new("");
     g_string_printf(text, "%s, CANN %s, driver %s", found->soc_name, found->version, found->driver);
-    for (int i = 0; i < OP_COUNT; i++) {
+    for (int i = 0; i < op_set_size(op_set_native()); i++) {
         const char *library = found->libraries[i][0] != '\0' ? found->libraries[i] : "in no library";
-        g_string_append_printf(text, "\n%s: %s", op_table[i]->name,
-                               op_runs_on(op_table[i], found->soc) ? library : "not for this SoC");
+        g_string_append_printf(text, "\n%s: %s", op_at(i)->name,
+                               op_runs_on(op_at(i), found->soc) ? library : "not for this SoC");
     }
     return g_string_free(text, FALSE);
 }

@@ -2,6 +2,7 @@
 #include "harness/base/overwrite.h"
 #include "harness/cli/help.h"
 #include "harness/cli/output.h"
+#include "harness/ops/ops.h"
 
 #include <errno.h>
 
@@ -94,6 +95,7 @@ static exit_status run(char **words, GError **error) {
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv) {
+    ops_register();
     g_autoptr(GError) error = NULL;
     exit_status status = run(argv + 1, &error);
     if (error == NULL && (fflush(stdout) != 0 || ferror(stdout))) {

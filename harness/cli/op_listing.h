@@ -3,7 +3,7 @@
 #define OPFUZZ_CLI_OP_LISTING_H
 
 #include "harness/base/json.h"
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 
 /* As docs/npu.md describes it. */
 json_t *op_listing_describe(const op_descriptor *op);

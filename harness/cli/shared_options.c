@@ -1,4 +1,5 @@
 #include "harness/cli/shared_options.h"
+#include "harness/base/spaces.h"
 
 #include "harness/base/names.h"
 
@@ -84,13 +85,13 @@ static GStrv listed_values(const arguments *given, const char *name) {
 
 bool read_op_set(const arguments *given, op_set *ops, GError **error) {
     g_auto(GStrv) names = listed_values(given, "op");
-    *ops = names[0] != NULL ? 0 : OP_SET_ALL;
+    *ops = names[0] != NULL ? (op_set){0} : op_set_all();
     for (char **name = names; *name != NULL; name++) {
-        const op_descriptor *op = op_find(g_strstrip(*name), error);
+        const op_descriptor *op = op_find(spaces_trim(*name), error);
         if (op == NULL) {
             return false;
         }
-        *ops |= 1U << op_number(op);
+        op_set_add(ops, op);
     }
     return true;
 }
@@ -99,7 +100,7 @@ static bool read_dtype_set(const arguments *given, dtype_set *dtypes, GError **e
     g_auto(GStrv) names = listed_values(given, "dtype");
     for (char **name = names; *name != NULL; name++) {
         opfuzz_dtype dtype = 0;
-        if (!dtype_parse(g_strstrip(*name), &dtype, error)) {
+        if (!dtype_parse(spaces_trim(*name), &dtype, error)) {
             return false;
         }
         *dtypes |= DTYPE_BIT(dtype);
@@ -117,6 +118,8 @@ bool read_search_settings(const arguments *given, const check_settings *checking
         .no_feedback = arguments_has(given, "no-feedback"),
         .memory_limit = checking->memory_limit,
     };
-    return read_op_set(given, &settings->ops, error) && read_dtype_set(given, &settings->dtypes, error) &&
+    settings->ops = op_set_native();
+    return (!arguments_has(given, "op") || read_op_set(given, &settings->ops, error)) &&
+           read_dtype_set(given, &settings->dtypes, error) &&
            read_word(given, "layout", layouts, &settings->contiguous_only, error);
 }

@@ -97,7 +97,7 @@ int64_t case_isolate(op_case *to, const op_case *from, int slot, int64_t index) 
 static void renumber_attrs(op_case *c, int rank, int dropped) {
     for (int attr = 0; attr < c->op->attr_count; attr++) {
         int64_t *axis = &c->attrs[attr].integer;
-        if ((op_triage_of(c->op)->axis_attrs >> attr & 1) != 0 && *axis >= -rank && *axis < rank) {
+        if (c->op->attrs[attr].is_axis && *axis >= -rank && *axis < rank) {
             *axis += *axis < 0 ? *axis + rank <= dropped && *axis < -1 : -(*axis > dropped);
         }
     }

@@ -6,7 +6,7 @@
 #ifndef OPFUZZ_JUDGE_OP_TRIAGE_H
 #define OPFUZZ_JUDGE_OP_TRIAGE_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 #include "harness/judge/slice.h"
 
 /* Several entries of a list may share a name, when they are ways to make the same mistake. */
@@ -39,9 +39,6 @@ struct op_triage {
 
     /* The axis of a tensor that follows an axis of the frame, or -1. By default they are aligned at the right. */
     int (*axis_of)(const op_case *c, int slot, int frame_axis);
-
-    /* Bit N says that attribute N names an axis of the first input. */
-    uint32_t axis_attrs;
 
     /* Makes `to` the part of `from` in a window. The default is cut_aligned. */
     void (*cut)(op_case *to, const op_case *from, const window *kept);

@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_JUDGE_ORACLE_QUERY_H
 #define OPFUZZ_JUDGE_ORACLE_QUERY_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 
 typedef struct oracle_query oracle_query;
 oracle_query *oracle_query_create(void);

@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_JUDGE_VALUES_H
 #define OPFUZZ_JUDGE_VALUES_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 #include "harness/case/verdict.h"
 #include "harness/judge/written.h"
 

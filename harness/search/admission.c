@@ -23,11 +23,13 @@ static bool names_a_dtype_of(const search_settings *settings, const op_descripto
 }
 
 op_set search_possible_ops(const search_settings *settings) {
-    op_set possible = 0;
-    for (int number = 0; number < OP_COUNT; number++) {
-        possible |= (op_set)names_a_dtype_of(settings, op_table[number]) << number;
+    op_set possible = {0};
+    for (int number = 0; number < op_count(); number++) {
+        if (names_a_dtype_of(settings, op_at(number))) {
+            op_set_add(&possible, op_at(number));
+        }
     }
-    return possible & settings->ops;
+    return op_set_common(possible, settings->ops);
 }
 
 static bool keeps_dtype(const search_settings *settings, const op_case *c, int slot) {
@@ -66,7 +68,7 @@ const char *admission_broken_rule(const op_case *c) {
     uint64_t elements[CALL_MAX_INPUTS][CONTROL_MOST];
     operand packed[CALL_MAX_INPUTS];
     opfuzz_tensor views[CASE_MAX_OPERANDS];
-    op_call call = {.attrs = c->attrs};
+    op_call call = {.attrs = c->attrs, .context = c->op->context};
     for (int slot = 0; slot < c->op->operand_count; slot++) {
         const operand *tensor = &c->operands[slot];
         bool input = slot < c->op->input_count;

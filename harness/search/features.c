@@ -160,7 +160,7 @@ static void collect_results(const op_case *c, const judging_tally *tally, const 
 }
 
 void features_collect(const op_case *c, const verdict *result, void (*hit)(uint32_t feature)) {
-    feature_sink sink = {hit, random_mix((uint64_t)op_number(c->op) + 1)};
+    feature_sink sink = {hit, random_mix((uint64_t)c->op->number + 1)};
     if (result->outcome == OUTCOME_SKIP) {
         feature_add(&sink, FAMILY_SKIPPED, 0, 0, 0);
         return;

@@ -6,13 +6,10 @@
 #include "harness/search/op_search.h"
 #include "harness/search/values/fills.h"
 
-#include <stdlib.h>
-
 enum {
     /* Elements past the border: several tiles, and an odd tail. */
     OVERSHOOT = (1 << 16) + 37,
     LOWEST_MARKED_BORDER = 28,
-    MOST_PLANS = 32 * OP_COUNT,
 };
 
 #define WIDE DTYPE_BIT(OPFUZZ_FLOAT32)
@@ -133,31 +130,32 @@ static int compare_costs(const void *first, const void *second) {
     return a->memory != b->memory ? (a->memory > b->memory) - (a->memory < b->memory) : a->position - b->position;
 }
 
-static int list_candidates(draft *d, candidate *candidates) {
-    int count = 0;
-    for (int number = 0; number < OP_COUNT; number++) {
-        const op_descriptor *op = op_table[number];
+static GArray *list_candidates(draft *d) {
+    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(candidate));
+    for (int number = 0; number < op_count(); number++) {
+        const op_descriptor *op = op_at(number);
         const giant_plan *plan = op_search_of(op)->giants != NULL ? op_search_of(op)->giants : element_wise_plans;
-        for (; plan->purpose != NULL && count < MOST_PLANS; plan++) {
+        for (; op_set_has(d->settings->ops, op) && plan->purpose != NULL; plan++) {
             if (build(d, op, plan)) {
                 int size = (int)g_bit_storage((gulong)case_work(&d->call));
-                candidates[count] = (candidate){op, plan, case_memory(&d->call), size, count};
-                count++;
+                candidate found = {op, plan, case_memory(&d->call), size, (int)candidates->len};
+                g_array_append_val(candidates, found);
             }
         }
     }
-    qsort(candidates, (size_t)count, sizeof *candidates, compare_costs);
-    return count;
+    g_array_sort(candidates, compare_costs);
+    return candidates;
 }
 
 bool giant_case(const search_settings *settings, int number, op_case *c, const char **purpose) {
-    candidate candidates[MOST_PLANS];
     draft d = {.settings = settings};
-    bool exists = number >= 0 && number < list_candidates(&d, candidates);
+    g_autoptr(GArray) candidates = list_candidates(&d);
+    bool exists = number >= 0 && number < (int)candidates->len;
     if (exists) {
-        build(&d, candidates[number].op, candidates[number].plan);
+        const candidate *chosen = &g_array_index(candidates, candidate, number);
+        build(&d, chosen->op, chosen->plan);
         case_copy(c, &d.call);
-        *purpose = candidates[number].plan->purpose;
+        *purpose = chosen->plan->purpose;
     }
     case_release(&d.call);
     return exists;

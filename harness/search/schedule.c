@@ -67,25 +67,25 @@ static double usual_cost(const search_settings *settings, const op_descriptor *o
 
 static double weight_of(const schedule *self, int number) {
     bool weighted = false;
-    for (int other = 0; other < OP_COUNT; other++) {
-        weighted = weighted || (op_set_has(self->ops, op_table[other]) && self->settings->weights[other] > 0);
+    for (int other = 0; other < op_count(); other++) {
+        weighted = weighted || (op_set_has(self->ops, op_at(other)) && self->settings->weights[other] > 0);
     }
     return weighted ? self->settings->weights[number] : 1;
 }
 
 void schedule_init(schedule *self, const search_settings *settings) {
     *self = (schedule){.settings = settings, .ops = search_possible_ops(settings)};
-    self->ops = self->ops != 0 ? self->ops : OP_SET_ALL;
-    for (int number = 0; number < OP_COUNT; number++) {
-        self->weights[number] = op_set_has(self->ops, op_table[number]) ? weight_of(self, number) : 0;
+    self->ops = op_set_size(self->ops) > 0 ? self->ops : op_set_native();
+    for (int number = 0; number < op_count(); number++) {
+        self->weights[number] = op_set_has(self->ops, op_at(number)) ? weight_of(self, number) : 0;
     }
 }
 
 void schedule_scramble(schedule *self, rng *random) {
     self->total_spent = 1e6 * kinds[SHARE_LONGEST].opens;
-    for (int number = 0; number < OP_COUNT; number++) {
+    for (int number = 0; number < op_count(); number++) {
         for (share_kind kind = 0; kind < SHARE_COUNT; kind++) {
-            double cost = usual_cost(self->settings, op_table[number], kind);
+            double cost = usual_cost(self->settings, op_at(number), kind);
             self->spent[number][kind] = (random_fraction(random) - deposit) * cost;
             self->turns[number][kind] = (uint32_t)random_bits(random);
         }
@@ -94,7 +94,7 @@ void schedule_scramble(schedule *self, rng *random) {
 
 static int neediest_op(const schedule *self) {
     int best = -1;
-    for (int number = 0; number < OP_COUNT; number++) {
+    for (int number = 0; number < op_count(); number++) {
         if (self->weights[number] > 0 &&
             (best < 0 || self->op_spent[number] * self->weights[best] < self->op_spent[best] * self->weights[number])) {
             best = number;
@@ -105,7 +105,7 @@ static int neediest_op(const schedule *self) {
 
 work_order schedule_next(schedule *self) {
     int number = neediest_op(self);
-    const op_descriptor *op = op_table[number];
+    const op_descriptor *op = op_at(number);
     share_kind best = SHARE_SMALL;
     double soonest = G_MAXDOUBLE;
     for (share_kind kind = 0; kind < SHARE_COUNT; kind++) {
@@ -134,7 +134,7 @@ double schedule_cost(const search_settings *settings, const op_case *c) {
 }
 
 void schedule_charge(schedule *self, const work_order *order, double cost) {
-    self->spent[op_number(order->op)][order->kind] += cost;
-    self->op_spent[op_number(order->op)] += cost;
+    self->spent[order->op->number][order->kind] += cost;
+    self->op_spent[order->op->number] += cost;
     self->total_spent += cost;
 }

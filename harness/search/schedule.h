@@ -29,11 +29,11 @@ typedef struct {
 typedef struct {
     const search_settings *settings;
     op_set ops;
-    double spent[OP_COUNT][SHARE_COUNT]; /* estimated nanoseconds */
-    double op_spent[OP_COUNT];
-    double weights[OP_COUNT];
+    double spent[OP_LIMIT][SHARE_COUNT]; /* estimated nanoseconds */
+    double op_spent[OP_LIMIT];
+    double weights[OP_LIMIT];
     double total_spent;
-    uint64_t turns[OP_COUNT][SHARE_COUNT];
+    uint64_t turns[OP_LIMIT][SHARE_COUNT];
 } schedule;
 
 /* Borrows the settings. */

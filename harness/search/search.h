@@ -2,13 +2,13 @@
 #ifndef OPFUZZ_SEARCH_SEARCH_H
 #define OPFUZZ_SEARCH_SEARCH_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 #include "harness/case/verdict.h"
 
 /* It holds no pointers, so a worker receives it as bytes. */
 typedef struct {
     op_set ops;
-    uint16_t weights[OP_COUNT]; /* shares of the counted work; all zero means equal */
+    uint16_t weights[OP_LIMIT]; /* shares of the counted work; all zero means equal */
     dtype_set dtypes;           /* 0 means all */
     bool contiguous_only;
     bool no_broadcast;

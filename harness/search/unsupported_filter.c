@@ -39,8 +39,7 @@ static void list_traits(const op_case *c, trait_list *traits) {
         const attr_spec *spec = &c->op->attrs[i];
         int64_t value = c->attrs[i].integer;
         /* An axis is named from the end, whichever way the call spells it. */
-        bool axis = spec->type == ATTR_INTEGER && spec->initial.integer < 0;
-        value = axis && value >= 0 ? value - first->rank : value;
+        value = spec->is_axis && value >= 0 ? value - first->rank : value;
         add(traits, spec->type == ATTR_REAL ? c->attrs[i].real == spec->initial.real
                                             : CLAMP(value + OPFUZZ_MAX_RANK + 1, 0, SMALL_ATTR));
     }
@@ -50,7 +49,7 @@ static void list_traits(const op_case *c, trait_list *traits) {
 }
 
 void unsupported_filter_learn(unsupported_filter *self, const op_case *c, bool declined) {
-    uint8_t *counts = self->declined[op_number(c->op)];
+    uint8_t *counts = self->declined[c->op->number];
     trait_list traits;
     list_traits(c, &traits);
     for (int i = 0; i < traits.count; i++) {
@@ -60,7 +59,7 @@ void unsupported_filter_learn(unsupported_filter *self, const op_case *c, bool d
 }
 
 bool unsupported_filter_rejects(const unsupported_filter *self, const op_case *c) {
-    const uint8_t *counts = self->declined[op_number(c->op)];
+    const uint8_t *counts = self->declined[c->op->number];
     trait_list traits;
     list_traits(c, &traits);
     for (int i = 0; i < traits.count; i++) {

@@ -8,7 +8,7 @@ enum { UNSUPPORTED_TRAITS = 1 << 12 };
 
 /* All zero knows nothing. A trait is one fact about a call: a dtype, a stride, a broadcast, a rank, a mode. */
 typedef struct {
-    uint8_t declined[OP_COUNT][UNSUPPORTED_TRAITS]; /* calls with the trait; UINT8_MAX once one was taken */
+    uint8_t declined[OP_LIMIT][UNSUPPORTED_TRAITS]; /* calls with the trait; UINT8_MAX once one was taken */
 } unsupported_filter;
 
 /* Notes what became of a valid call. */

@@ -15,7 +15,7 @@ target *builtin_target_create(GError **error) {
         return NULL;
     }
     native_target *self = native_target_create(program);
-#define OPFUZZ_OPERATOR(name) native_target_add(self, OP_NUMBER_##name, (op_function)opfuzz_##name);
+#define OPFUZZ_OPERATOR(name) native_target_add(self, op_find(#name, NULL), (op_function)opfuzz_##name);
 #include <opfuzz/operators.inc>
 #undef OPFUZZ_OPERATOR
     self->last_error = opfuzz_last_error;

@@ -20,7 +20,7 @@ static int64_t invoke(native_target *self, const target_request *request, target
     fenv_t ours;
     fegetenv(&ours);
     fesetenv(&self->floating_point);
-    reply->status = op->invoke(self->operators[op_number(op)].function, request->call);
+    reply->status = op->invoke(self->operators[op->number].function, request->call);
     const char *why = reply->status != OPFUZZ_OK && self->last_error != NULL ? self->last_error() : NULL;
     fegetenv(&self->floating_point);
     fesetenv(&ours);
@@ -53,7 +53,7 @@ static int64_t measure_leak(native_target *self, const target_request *request, 
 static bool look_for_leak(target *base, const target_request *request, target_reply *reply,
                           G_GNUC_UNUSED GError **error) {
     native_target *self = (native_target *)base;
-    native_operator *op = &self->operators[op_number(request->source->op)];
+    native_operator *op = &self->operators[request->source->op->number];
     int64_t affordable = REPEATED_WORK / MAX(case_work(request->source), 1);
     int64_t repeats = op->leaks ? FEWEST_REPEATS : CLAMP(affordable, FEWEST_REPEATS, MOST_REPEATS);
     int64_t leaked = measure_leak(self, request, repeats, reply);
@@ -88,7 +88,7 @@ native_target *native_target_create(GMappedFile *code) {
     return self;
 }
 
-void native_target_add(native_target *self, int op_index, op_function function) {
-    self->operators[op_index].function = function;
-    self->base.ops |= 1U << op_index;
+void native_target_add(native_target *self, const op_descriptor *op, op_function function) {
+    self->operators[op->number].function = function;
+    op_set_add(&self->base.ops, op);
 }

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     target base;
-    native_operator operators[OP_COUNT];
+    native_operator operators[OP_LIMIT];
     const char *(*last_error)(void); /* may be NULL */
     fenv_t floating_point;           /* in force during its calls alone */
 } native_target;
@@ -21,7 +21,7 @@ typedef struct {
 /* A target with no operators yet, whose `build` is a hash of `code`, its file. */
 native_target *native_target_create(GMappedFile *code);
 
-void native_target_add(native_target *self, int op_index, op_function function);
+void native_target_add(native_target *self, const op_descriptor *op, op_function function);
 
 /* The `call` that it starts with. */
 bool native_target_call(target *base, const target_request *request, target_reply *reply, GError **error);

@@ -74,15 +74,15 @@ static void *load(const target_spec *spec, fenv_t *floating_point, GError **erro
 
 static bool find_functions(native_target *self, const target_spec *spec, void *library, GError **error) {
     g_autoptr(GString) expected = g_string_new("");
-    for (int i = 0; i < OP_COUNT; i++) {
-        op_function function = own_function(library, op_table[i]->snake_name);
+    for (int i = 0; i < op_count(); i++) {
+        op_function function = own_function(library, op_at(i)->snake_name);
         if (function != NULL) {
-            native_target_add(self, i, function);
+            native_target_add(self, op_at(i), function);
         }
-        g_string_append_printf(expected, "%sopfuzz_%s", i > 0 ? ", " : "", op_table[i]->snake_name);
+        g_string_append_printf(expected, "%sopfuzz_%s", i > 0 ? ", " : "", op_at(i)->snake_name);
     }
     self->last_error = (const char *(*)(void))own_function(library, "last_error");
-    return self->base.ops != 0 ||
+    return op_set_size(self->base.ops) > 0 ||
            fail(error, STATUS_CANNOT_RUN,
                 "%s exports no operator; define one of %s as <opfuzz/ops.h> declares it, neither static nor hidden",
                 spec->name, expected->str);

@@ -25,7 +25,7 @@ static void destroy_oracle(target *self) {
 
 target *oracle_target_create(void) {
     oracle_target *self = g_new(oracle_target, 1);
-    self->base = (target){.ops = OP_SET_ALL,
+    self->base = (target){.ops = op_set_all(),
                           .memory = ARENA_BANDED,
                           .strict = true,
                           .own_watchdog = true, /* MPFR takes as long as it takes */
@@ -53,7 +53,7 @@ static void destroy_recorded(target *self) {
 
 target *recorded_target_create(void) {
     target *self = g_new(target, 1);
-    *self = (target){.ops = OP_SET_ALL,
+    *self = (target){.ops = op_set_all(),
                      .memory = ARENA_RECORDED,
                      .build = "recording",
                      .call = call_recorded,

@@ -2,8 +2,8 @@
 #ifndef OPFUZZ_TARGETS_TARGET_H
 #define OPFUZZ_TARGETS_TARGET_H
 
-#include "harness/case/descriptor.h"
 #include "harness/case/memory/arena.h"
+#include "harness/case/registry.h"
 #include "harness/case/settings.h"
 
 typedef struct {

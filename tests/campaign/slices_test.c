@@ -5,7 +5,7 @@ static void operators_that_gain_get_more_and_none_starves(UNUSED_STATE) {
     g_autoptr(fuzz_summary) last = fuzz_summary_create();
     last->ops[1].new_entries = 90;
     last->ops[2].new_entries = 30;
-    uint16_t weights[OP_COUNT];
+    uint16_t weights[OP_LIMIT];
     slices_reweigh(last, weights);
     assert_true(weights[0] > 0);
     assert_int_equal(weights[1], 4 * weights[0]);

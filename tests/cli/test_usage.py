@@ -39,11 +39,14 @@ def test_bad_usage_names_its_cause(words, message):
     ("oracles/a.c", "#include <opfuzz/half.h>"),
     ("include/opfuzz/a.h", '#include "harness/case/case.h"'),
     ("harness/judge/a.c", "&cummin_descriptor"),
+    ("harness/judge/a.c", '#include "harness/run/fuzz/fuzz.h"'),
+    ("harness/judge/a.c", '#include "harness/search/search.h"'),
 ])
 def test_the_layer_check_refuses(scratch_folder, path, line):
     shutil.copytree(ROOT / "include", "include")
-    for folder in ("kernels", "oracles", "harness/judge"):
+    for folder in ("kernels", "oracles", "harness/judge", "docs"):
         (scratch_folder / folder).mkdir(parents=True)
+    shutil.copy(ROOT / "docs/architecture.md", "docs")
     check = [ROOT / "scripts/check-layers", scratch_folder]
     assert subprocess.run(check).returncode == 0
     (scratch_folder / path).write_text(line + "\n")

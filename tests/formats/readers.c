@@ -69,7 +69,7 @@ static bool check_row(G_GNUC_UNUSED void *context, const ttk_result *row) {
 static void read_as_table(const char *path) {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GError) error = NULL;
-    ttk_settings settings = {.ops = OP_SET_ALL, .memory_limit = MEMORY_LIMIT, .names = names};
+    ttk_settings settings = {.ops = op_set_all(), .memory_limit = MEMORY_LIMIT, .names = names};
     if (!ttk_import(path, &settings, check_row, NULL, &error)) {
         check_outcome(NULL, error);
     }

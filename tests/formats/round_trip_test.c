@@ -61,7 +61,7 @@ static void any_operand(rng *random, operand *tensor, bool input) {
 }
 
 static void any_case(rng *random, op_case *c) {
-    case_reset(c, op_table[random_below(random, OP_COUNT)]);
+    case_reset(c, op_at((int)random_below(random, op_count())));
     for (int i = 0; i < c->op->attr_count; i++) {
         int64_t number = (int64_t)random_bits(random) >> (random_one_in(random, 2) ? 61 : random_below(random, 64));
         if (c->op->attrs[i].type == ATTR_REAL) {

@@ -5,6 +5,7 @@
 #include "harness/judge/cut.h"
 #include "harness/judge/oracle_query.h"
 #include "harness/judge/trial.h"
+#include "harness/ops/ops.h"
 #include "harness/search/search.h"
 #include "tests/unit.h"
 
@@ -39,7 +40,7 @@ static outcome judge(bench *self, const op_case *c) {
 }
 
 static void for_each_case(void (*check)(bench *judging, const op_case *c, uint64_t number)) {
-    search_settings settings = {.ops = OP_SET_ALL, .memory_limit = MEMORY, .max_elements = MOST_ELEMENTS};
+    search_settings settings = {.ops = op_set_all(), .memory_limit = MEMORY, .max_elements = MOST_ELEMENTS};
     mutator *source = mutator_create(&settings);
     bench *judging = bench_create();
     g_autofree uint8_t *bytes = g_malloc(WIRE_ENGINE_LIMIT);

@@ -2,6 +2,7 @@
 #include "harness/case/memory/view.h"
 #include "harness/judge/trial.h"
 #include "harness/ops/add_example/add_example.h"
+#include "harness/ops/ops.h"
 #include "tests/unit.h"
 
 typedef void (*misdeed)(const op_call *call, target_reply *reply);
@@ -55,7 +56,7 @@ static const verdict *run(scenario story) {
         fill_reset(&tensor->elements, slot == ADD_Y ? FILL_NONE : FILL_CYCLE, OPFUZZ_INT32, 1);
         fill_set_value(&tensor->elements, 0, slot == ADD_X1 ? story.sum - 1 : 1);
     }
-    flawed_target flawed = {{.ops = OP_SET_ALL, .strict = story.strict, .call = call_flawed},
+    flawed_target flawed = {{.ops = op_set_all(), .strict = story.strict, .call = call_flawed},
                             story.after_adding,
                             story.leave_out_last ? 4 : -1};
     g_autoptr(trial) running = trial_create(&settings, &flight);

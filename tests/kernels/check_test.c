@@ -4,7 +4,7 @@
 
 #include "tests/kernels/verdict.h"
 
-static const char *const names[TRIAL_OPERATORS][CALL_MAX_INPUTS + CALL_MAX_OUTPUTS] = {
+static const char *const names[TRIAL_OPERATORS][TRIAL_INPUTS + TRIAL_OUTPUTS] = {
     {"x1", "x2", NULL, "y"},
     {"x", "y", NULL, "z"},
     {"grads", "x1", "x2", "y1", "y2"},
@@ -24,11 +24,11 @@ static trial *valid_call(trial_operator op) {
         trial_put(trial_input(t, 1, OPFUZZ_INT64, (trial_shape){1, {2}}, NULL), 0, 3);
         trial_swiglu_outputs(t);
     }
-    for (int slot = 0; slot < CALL_MAX_INPUTS + CALL_MAX_OUTPUTS && op != SWIGLU_MX_QUANT; slot++) {
-        if (names[op][slot] != NULL && slot < CALL_MAX_INPUTS) {
+    for (int slot = 0; slot < TRIAL_INPUTS + TRIAL_OUTPUTS && op != SWIGLU_MX_QUANT; slot++) {
+        if (names[op][slot] != NULL && slot < TRIAL_INPUTS) {
             trial_input(t, slot, op == XLOG1PY ? OPFUZZ_FLOAT32 : OPFUZZ_INT32, shape, NULL);
         } else if (names[op][slot] != NULL) {
-            trial_output(t, slot - CALL_MAX_INPUTS, t->inputs[0].view.dtype, shape, NULL);
+            trial_output(t, slot - TRIAL_INPUTS, t->inputs[0].view.dtype, shape, NULL);
         }
     }
     t->attrs[GRAD_X].integer |= op == MAXIMUM_GRAD;
@@ -43,7 +43,7 @@ static void assert_refused(trial *t, opfuzz_status status, const char *name) {
     if (strncmp(message, name, strlen(name)) != 0 || message[strlen(name)] != ':') {
         fail_msg("\"%s\" does not name %s", message, name);
     }
-    for (int i = 0; i < CALL_MAX_OUTPUTS; i++) {
+    for (int i = 0; i < TRIAL_OUTPUTS; i++) {
         for (size_t byte = 0; byte < t->outputs[i].bytes; byte++) {
             assert_int_equal(t->outputs[i].storage[byte], TRIAL_PREFILL);
         }
@@ -58,10 +58,10 @@ static void assert_refused(trial *t, opfuzz_status status, const char *name) {
 typedef enum { NO_TENSOR, NO_DATA, RANK_NINE, NEGATIVE_RANK, NEGATIVE_EXTENT, WRONG_DTYPE, NO_DTYPE, FLAWS } flaw;
 
 static void add_flaw(trial *t, int slot, flaw kind) {
-    bool input = slot < CALL_MAX_INPUTS;
-    trial_tensor *tensor = input ? &t->inputs[slot] : &t->outputs[slot - CALL_MAX_INPUTS];
+    bool input = slot < TRIAL_INPUTS;
+    trial_tensor *tensor = input ? &t->inputs[slot] : &t->outputs[slot - TRIAL_INPUTS];
     if (kind == NO_TENSOR) {
-        *(input ? &t->call.inputs[slot] : &t->call.outputs[slot - CALL_MAX_INPUTS]) = NULL;
+        *(input ? &t->call.inputs[slot] : &t->call.outputs[slot - TRIAL_INPUTS]) = NULL;
     } else if (kind == NO_DATA) {
         tensor->view.data = NULL;
     } else if (kind == RANK_NINE) {
@@ -79,7 +79,7 @@ static void add_flaw(trial *t, int slot, flaw kind) {
 
 static void each_flaw_of_each_tensor_is_named(UNUSED_STATE) {
     for (trial_operator op = 0; op < TRIAL_OPERATORS; op++) {
-        for (int slot = 0; slot < CALL_MAX_INPUTS + CALL_MAX_OUTPUTS; slot++) {
+        for (int slot = 0; slot < TRIAL_INPUTS + TRIAL_OUTPUTS; slot++) {
             bool optional = op == SWIGLU_MX_QUANT && slot == 1;
             for (flaw kind = optional ? NO_DATA : NO_TENSOR; kind < FLAWS && names[op][slot] != NULL; kind++) {
                 trial *t = valid_call(op);
@@ -95,8 +95,8 @@ static void a_null_pointer_outranks_other_flaws(UNUSED_STATE) {
         for (flaw null = NO_TENSOR; null <= NO_DATA; null++) {
             trial *t = valid_call(op);
             add_flaw(t, 0, RANK_NINE);
-            add_flaw(t, CALL_MAX_INPUTS, null);
-            assert_refused(t, OPFUZZ_NULL_ARGUMENT, names[op][CALL_MAX_INPUTS]);
+            add_flaw(t, TRIAL_INPUTS, null);
+            assert_refused(t, OPFUZZ_NULL_ARGUMENT, names[op][TRIAL_INPUTS]);
         }
     }
 }
@@ -104,10 +104,10 @@ static void a_null_pointer_outranks_other_flaws(UNUSED_STATE) {
 /* The first input sets the shape, so the others get the blame. */
 static void a_tensor_of_another_shape_is_named(UNUSED_STATE) {
     for (trial_operator op = 0; op < TRIAL_OPERATORS; op++) {
-        for (int slot = op == SWIGLU_MX_QUANT ? 2 : 1; slot < CALL_MAX_INPUTS + CALL_MAX_OUTPUTS; slot++) {
+        for (int slot = op == SWIGLU_MX_QUANT ? 2 : 1; slot < TRIAL_INPUTS + TRIAL_OUTPUTS; slot++) {
             if (names[op][slot] != NULL) {
                 trial *t = valid_call(op);
-                (slot < CALL_MAX_INPUTS ? &t->inputs[slot] : &t->outputs[slot - CALL_MAX_INPUTS])->shape[0] = 3;
+                (slot < TRIAL_INPUTS ? &t->inputs[slot] : &t->outputs[slot - TRIAL_INPUTS])->shape[0] = 3;
                 assert_refused(t, OPFUZZ_INVALID_ARGUMENT, names[op][slot]);
             }
         }
@@ -118,7 +118,7 @@ static void an_output_of_another_dtype_is_named(UNUSED_STATE) {
     for (trial_operator op = 0; op < SWIGLU_MX_QUANT; op++) {
         trial *t = valid_call(op);
         t->outputs[0].view.dtype = op == XLOG1PY ? OPFUZZ_FLOAT16 : OPFUZZ_FLOAT32;
-        assert_refused(t, OPFUZZ_INVALID_ARGUMENT, names[op][CALL_MAX_INPUTS]);
+        assert_refused(t, OPFUZZ_INVALID_ARGUMENT, names[op][TRIAL_INPUTS]);
     }
 }
 
@@ -182,7 +182,7 @@ static void bad_swiglu_geometry_is_named(UNUSED_STATE) {
     for (int output = 0; output < 2; output++) {
         trial *t = valid_call(SWIGLU_MX_QUANT);
         t->outputs[output].strides[0]++;
-        assert_refused(t, OPFUZZ_INVALID_ARGUMENT, names[SWIGLU_MX_QUANT][CALL_MAX_INPUTS + output]);
+        assert_refused(t, OPFUZZ_INVALID_ARGUMENT, names[SWIGLU_MX_QUANT][TRIAL_INPUTS + output]);
     }
     trial *odd = valid_call(SWIGLU_MX_QUANT);
     odd->attrs[DST_TYPE].integer = OPFUZZ_FLOAT4_E2M1;

@@ -7,7 +7,7 @@ enum { SEEDS = 400 }; /* the calls that scripts/test-arm repeats */
 
 /* The oracle writes only what is specified, so a byte that it leaves under two prefills must be left alone. */
 static void assert_rest_untouched(oracle_workspace *workspace, trial *t) {
-    for (trial_tensor *output = t->outputs; output < t->outputs + CALL_MAX_OUTPUTS && output->storage; output++) {
+    for (trial_tensor *output = t->outputs; output < t->outputs + TRIAL_OUTPUTS && output->storage; output++) {
         assert_int_equal(trial_run(t, OPFUZZ_VARIANT_AUTOMATIC), OPFUZZ_OK);
         uint8_t *ours = test_malloc(output->bytes);
         uint8_t *written = test_malloc(output->bytes);

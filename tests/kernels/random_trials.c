@@ -94,7 +94,7 @@ static void add_output(maker *m, int slot, opfuzz_dtype dtype, trial_shape shape
 /* Shapes that broadcast to `whole`: each axis has one owner that keeps it, and the others may not. */
 static void random_parts(maker *m, trial_shape whole, trial_shape *parts, int count) {
     int64_t leading_owner = below(m, count);
-    int dropped[CALL_MAX_INPUTS];
+    int dropped[TRIAL_INPUTS];
     for (int i = 0; i < count; i++) {
         dropped[i] = i != leading_owner && below(m, 4) == 0 ? (int)below(m, whole.rank + 1) : 0;
         parts[i].rank = whole.rank - dropped[i];

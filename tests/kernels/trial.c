@@ -34,8 +34,8 @@ static void release(trial_tensor *tensors, int count) {
 }
 
 void trial_destroy(trial *t) {
-    release(t->inputs, CALL_MAX_INPUTS);
-    release(t->outputs, CALL_MAX_OUTPUTS);
+    release(t->inputs, TRIAL_INPUTS);
+    release(t->outputs, TRIAL_OUTPUTS);
     free(t);
 }
 
@@ -153,7 +153,7 @@ opfuzz_status trial_call(trial *t, int variant) {
 }
 
 opfuzz_status trial_run(trial *t, int variant) {
-    for (int i = 0; i < CALL_MAX_OUTPUTS; i++) {
+    for (int i = 0; i < TRIAL_OUTPUTS; i++) {
         if (t->outputs[i].storage != NULL) {
             memset(t->outputs[i].storage, TRIAL_PREFILL, t->outputs[i].bytes);
         }
@@ -163,7 +163,7 @@ opfuzz_status trial_run(trial *t, int variant) {
 
 uint64_t trial_digest(const trial *t) {
     uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
-    for (int i = 0; i < CALL_MAX_OUTPUTS; i++) {
+    for (int i = 0; i < TRIAL_OUTPUTS; i++) {
         for (size_t byte = 0; byte < t->outputs[i].bytes; byte++) {
             hash = (hash ^ t->outputs[i].storage[byte]) * 0x100000001b3;
         }

@@ -6,6 +6,9 @@
 
 #include "oracles/call.h"
 
+/* The most that any built-in kernel has. */
+enum { TRIAL_INPUTS = 3, TRIAL_OUTPUTS = 2 };
+
 typedef enum { ADD_EXAMPLE, XLOG1PY, MAXIMUM_GRAD, CUMMIN, SWIGLU_MX_QUANT, TRIAL_OPERATORS } trial_operator;
 
 /* Places in trial.attrs. */
@@ -44,8 +47,8 @@ typedef struct {
 
 typedef struct {
     trial_operator op;
-    trial_tensor inputs[CALL_MAX_INPUTS];
-    trial_tensor outputs[CALL_MAX_OUTPUTS];
+    trial_tensor inputs[TRIAL_INPUTS];
+    trial_tensor outputs[TRIAL_OUTPUTS];
     attr_value attrs[CALL_MAX_ATTRS];
     op_call call;
 } trial;

@@ -1,3 +1,4 @@
+#include "harness/ops/ops.h"
 #include "harness/run/job/backoff.h"
 
 #include "harness/base/random.h"

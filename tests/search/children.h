@@ -3,6 +3,7 @@
 #define OPFUZZ_TESTS_SEARCH_CHILDREN_H
 
 #include "harness/case/wire.h"
+#include "harness/ops/ops.h"
 #include "harness/search/admission.h"
 #include "harness/search/schedule.h"
 
@@ -25,7 +26,7 @@ typedef struct {
 static inline child_source *child_source_create(search_settings settings) {
     child_source *self = g_new0(child_source, 1);
     self->settings = settings;
-    self->settings.ops = settings.ops != 0 ? settings.ops : OP_SET_ALL;
+    self->settings.ops = op_set_size(settings.ops) > 0 ? settings.ops : op_set_all();
     self->mutator = mutator_create(&self->settings);
     return self;
 }
@@ -58,6 +59,12 @@ static inline const op_case *child_source_next(child_source *self) {
     return child;
 }
 
-#define ONLY(name) ((op_set)1 << OP_NUMBER_##name)
+static inline void assert_same_ops(op_set got, op_set wanted) {
+    g_autofree char *got_names = op_set_format(got);
+    g_autofree char *wanted_names = op_set_format(wanted);
+    assert_string_equal(got_names, wanted_names);
+}
+
+#define ONLY(name) op_set_of(&name##_descriptor)
 
 #endif

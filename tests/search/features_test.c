@@ -49,7 +49,7 @@ static void skipped_cases_earn_one_feature_an_operator(UNUSED_STATE) {
     for (int i = 0; i < 500; i++) {
         total += count_news(child_source_next(run), result);
     }
-    assert_int_equal(total, OP_COUNT);
+    assert_int_equal(total, op_count());
 }
 
 static void the_corpus_stays_small(UNUSED_STATE) {
@@ -64,7 +64,7 @@ static void the_corpus_stays_small(UNUSED_STATE) {
         large += novel && case_work(c) > 1 << 13;
     }
     assert_in_range(kept, 500, 2500);
-    assert_in_range(large, 1, 5 * OP_COUNT);
+    assert_in_range(large, 1, 5 * op_count());
 }
 
 int main(void) {

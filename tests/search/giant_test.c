@@ -13,30 +13,35 @@ static int64_t largest_bytes(const op_case *c) {
 }
 
 static void every_operator_crosses_every_border(UNUSED_STATE) {
-    search_settings settings = {.ops = OP_SET_ALL};
+    search_settings settings = {.ops = op_set_all()};
     g_auto(op_case) c = {0};
     const char *purpose = NULL;
-    op_set past_signed = 0;
-    op_set past_unsigned = 0;
-    op_set past_bytes = 0;
+    op_set past_signed = {0};
+    op_set past_unsigned = {0};
+    op_set past_bytes = {0};
     int64_t previous = 0;
     for (int number = 0; giant_case(&settings, number, &c, &purpose); number++) {
-        op_set op = (op_set)1 << op_number(c.op);
         bool fits = case_memory(&c) < INT64_C(11) << 30;
         assert_true(case_check_size(&c, INT64_MAX, NULL) && case_check_overlap(&c, NULL));
         assert_null(admission_broken_rule(&c));
         assert_true(largest_bytes(&c) > INT32_MAX);
         assert_true(2 * case_work(&c) > previous);
         previous = case_work(&c);
-        past_signed |= fits && case_work(&c) > INT64_C(1) << 31 ? op : 0;
-        past_bytes |= fits && largest_bytes(&c) > INT64_C(1) << 32 ? op : 0;
-        past_unsigned |= case_work(&c) > INT64_C(1) << 32 ? op : 0;
+        if (fits && case_work(&c) > INT64_C(1) << 31) {
+            op_set_add(&past_signed, c.op);
+        }
+        if (fits && largest_bytes(&c) > INT64_C(1) << 32) {
+            op_set_add(&past_bytes, c.op);
+        }
+        if (case_work(&c) > INT64_C(1) << 32) {
+            op_set_add(&past_unsigned, c.op);
+        }
     }
-    assert_int_equal(past_signed & past_unsigned & past_bytes, OP_SET_ALL);
+    assert_same_ops(op_set_common(past_signed, op_set_common(past_unsigned, past_bytes)), op_set_all());
 }
 
 static void inputs_are_zeros_with_a_mark_at_the_end(UNUSED_STATE) {
-    search_settings settings = {.ops = OP_SET_ALL};
+    search_settings settings = {.ops = op_set_all()};
     g_auto(op_case) c = {0};
     const char *purpose = NULL;
     for (int number = 0; giant_case(&settings, number, &c, &purpose); number++) {
@@ -64,17 +69,17 @@ static void int32_indices_must_be_refused_past_their_range(UNUSED_STATE) {
 }
 
 static void flags_narrow_giant_cases_too(UNUSED_STATE) {
-    search_settings settings = {.ops = OP_SET_ALL, .dtypes = DTYPE_BIT(OPFUZZ_FLOAT32), .no_broadcast = true};
+    search_settings settings = {.ops = op_set_all(), .dtypes = DTYPE_BIT(OPFUZZ_FLOAT32), .no_broadcast = true};
     g_auto(op_case) c = {0};
     const char *purpose = NULL;
-    op_set seen = 0;
+    op_set seen = {0};
     for (int number = 0; giant_case(&settings, number, &c, &purpose); number++) {
         for (int slot = 0; slot < c.op->input_count; slot++) {
             assert_true(c.operands[slot].dtype == OPFUZZ_FLOAT32 && operand_same_shape(&c.operands[slot], c.operands));
         }
-        seen |= (op_set)1 << op_number(c.op);
+        op_set_add(&seen, c.op);
     }
-    assert_int_equal(seen, search_possible_ops(&settings));
+    assert_same_ops(seen, search_possible_ops(&settings));
 }
 
 int main(void) {

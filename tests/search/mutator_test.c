@@ -36,7 +36,7 @@ static void expect_rules(op_set ops, const char *const *rules) {
     g_autoptr(arena) memory = arena_create();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     bool empty_and_invalid = false;
-    for (int i = 0; i < (ops == ONLY(swiglu_mx_quant) ? 12000 : 3000); i++) {
+    for (int i = 0; i < (op_set_has(ops, &swiglu_mx_quant_descriptor) ? 12000 : 3000); i++) {
         const op_case *c = child_source_next(run);
         if (admission_broken_rule(c) != NULL) {
             assert_string_equal(broken_rule(memory, c), admission_broken_rule(c));
@@ -95,7 +95,7 @@ static void flags_narrow_the_search(UNUSED_STATE) {
         child_source_create((search_settings){.dtypes = DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_FLOAT8_E5M2),
                                               .contiguous_only = true,
                                               .no_broadcast = true});
-    assert_int_equal(search_possible_ops(&run->settings), OP_SET_ALL & ~ONLY(add_example));
+    assert_same_ops(search_possible_ops(&run->settings), op_set_without(op_set_all(), ONLY(add_example)));
     for (int i = 0; i < 3000; i++) {
         const op_case *c = child_source_next(run);
         for (int slot = 0; slot < c->op->operand_count; slot++) {
@@ -110,14 +110,13 @@ static void flags_narrow_the_search(UNUSED_STATE) {
 }
 
 static void dtypes_select_operators(UNUSED_STATE) {
-    op_set with_int32 = ONLY(add_example) | ONLY(maximum_grad) | ONLY(cummin);
-    search_settings settings = {.ops = with_int32 | ONLY(xlog1py) | ONLY(swiglu_mx_quant),
-                                .dtypes = DTYPE_BIT(OPFUZZ_INT32)};
-    assert_int_equal(search_possible_ops(&settings), with_int32);
+    op_set with_int32 = op_set_union(ONLY(add_example), op_set_union(ONLY(maximum_grad), ONLY(cummin)));
+    search_settings settings = {.ops = op_set_all(), .dtypes = DTYPE_BIT(OPFUZZ_INT32)};
+    assert_same_ops(search_possible_ops(&settings), with_int32);
     settings.dtypes = DTYPE_BIT(OPFUZZ_FLOAT4_E1M2);
-    assert_int_equal(search_possible_ops(&settings), ONLY(swiglu_mx_quant));
+    assert_same_ops(search_possible_ops(&settings), ONLY(swiglu_mx_quant));
     settings.dtypes = DTYPE_BIT(OPFUZZ_FLOAT8_E8M0);
-    assert_int_equal(search_possible_ops(&settings), 0);
+    assert_int_equal(op_set_size(search_possible_ops(&settings)), 0);
 }
 
 static void tight_limits_still_give_children(UNUSED_STATE) {
@@ -214,14 +213,14 @@ static void the_search_learns_what_a_target_declines(UNUSED_STATE) {
 static void every_seed_is_a_small_valid_call(UNUSED_STATE) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_auto(op_case) c = {0};
-    op_set seeded = 0;
+    op_set seeded = {0};
     assert_true(case_file_list(SOURCE_ROOT "/corpora/seeds", paths, NULL));
     for (guint i = 0; i < paths->len; i++) {
         assert_true(case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, NULL));
-        assert_true(search_admits(&(search_settings){.ops = OP_SET_ALL, .max_elements = 64}, &c));
-        seeded |= (op_set)1 << op_number(c.op);
+        assert_true(search_admits(&(search_settings){.ops = op_set_all(), .max_elements = 64}, &c));
+        op_set_add(&seeded, c.op);
     }
-    assert_int_equal(seeded, OP_SET_ALL);
+    assert_same_ops(seeded, op_set_all());
 }
 
 int main(void) {

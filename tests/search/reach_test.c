@@ -241,11 +241,11 @@ static const struct {
 
 /* Returns how many of the operator's conditions never came up. */
 static int count_missing(int op) {
-    g_autoptr(child_source) run = child_source_create((search_settings){.ops = (op_set)1 << op});
+    g_autoptr(child_source) run = child_source_create((search_settings){.ops = op_set_of(op_at(op))});
     bool open[G_N_ELEMENTS(conditions)];
     int left = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
-        open[i] = conditions[i].op == op_table[op];
+        open[i] = conditions[i].op == op_at(op);
         left += open[i];
     }
     while (left > 0 && run->seconds < 30) {
@@ -266,7 +266,7 @@ static int count_missing(int op) {
 }
 
 static void every_condition_comes_up(UNUSED_STATE) {
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         assert_int_equal(count_missing(op), 0);
     }
 }

@@ -1,8 +1,8 @@
 #include "tests/search/children.h"
 
 typedef struct {
-    double spent[OP_COUNT];
-    int longest[OP_COUNT];
+    double spent[OP_LIMIT];
+    int longest[OP_LIMIT];
     int64_t most_elements;
 } work_done;
 
@@ -13,8 +13,8 @@ static work_done follow(schedule *plan, double seconds) {
         work_order order = schedule_next(plan);
         double cost = 30000 + 10.0 * MAX(plan->settings->slowness, 1) * (double)MIN(4 * order.low, order.high);
         schedule_charge(plan, &order, cost);
-        total.spent[op_number(order.op)] += cost;
-        total.longest[op_number(order.op)] += order.kind == SHARE_LONGEST;
+        total.spent[order.op->number] += cost;
+        total.longest[order.op->number] += order.kind == SHARE_LONGEST;
         total.most_elements = MAX(total.most_elements, order.high);
         now += cost;
     }
@@ -28,24 +28,24 @@ static work_done follow_anew(search_settings settings, double seconds) {
 }
 
 static void weights_share_the_work(UNUSED_STATE) {
-    work_done total = follow_anew((search_settings){.ops = 7, .weights = {3, 1, 0, 5}, .max_elements = 1 << 16}, 2);
+    work_done total = follow_anew((search_settings){.ops = {{7}}, .weights = {3, 1, 0, 5}, .max_elements = 1 << 16}, 2);
     assert_in_range((int)(100 * total.spent[0] / total.spent[1]), 295, 305);
     assert_true(total.spent[2] == 0 && total.spent[3] == 0);
 }
 
 static void the_first_second_is_cheap(UNUSED_STATE) {
-    assert_true(follow_anew((search_settings){.ops = OP_SET_ALL}, 1).most_elements < 1 << 24);
+    assert_true(follow_anew((search_settings){.ops = op_set_all()}, 1).most_elements < 1 << 24);
 }
 
 static void every_operator_meets_several_of_the_longest_cases(UNUSED_STATE) {
-    work_done total = follow_anew((search_settings){.ops = OP_SET_ALL}, 30);
-    for (int op = 0; op < OP_COUNT; op++) {
+    work_done total = follow_anew((search_settings){.ops = op_set_all()}, 30);
+    for (int op = 0; op < op_count(); op++) {
         assert_in_range(total.longest[op], 3, 20);
     }
 }
 
 static void a_slow_target_gets_them_later(UNUSED_STATE) {
-    assert_true(follow_anew((search_settings){.ops = OP_SET_ALL, .slowness = 20}, 15).most_elements < 1 << 24);
+    assert_true(follow_anew((search_settings){.ops = op_set_all(), .slowness = 20}, 15).most_elements < 1 << 24);
 }
 
 static void workers_that_die_young_still_meet_them(UNUSED_STATE) {
@@ -56,7 +56,7 @@ static void workers_that_die_young_still_meet_them(UNUSED_STATE) {
         schedule plan;
         schedule_init(&plan, &settings);
         schedule_scramble(&plan, &random);
-        longest += follow(&plan, 0.05).longest[OP_NUMBER_cummin];
+        longest += follow(&plan, 0.05).longest[cummin_descriptor.number];
     }
     assert_in_range(longest, 8, 60);
 }

@@ -5,8 +5,12 @@
 #include "harness/case/memory/view.h"
 
 /* In every dtype these are large and negative, so that junk which leaks into a result shows. They differ by slot, so
- * that junk copied from one band to another shows too. Equal nibbles suit FP4. */
-static const uint8_t junk_by_slot[CASE_MAX_OPERANDS] = {0xee, 0xdd, 0xcc, 0xbb, 0xaa};
+ * that junk copied from one band to another shows too. FP4 needs equal nibbles, which only the first five have. */
+static uint8_t junk_for(const op_case *c, int slot) {
+    static const uint8_t junk[CASE_MAX_OPERANDS] = {0xee, 0xdd, 0xcc, 0xbb, 0xaa, 0xed,
+                                                    0xdc, 0xcb, 0xec, 0xdb, 0xde, 0xcd};
+    return junk[dtype_is_packed(c->operands[slot].dtype) ? slot % 5 : slot];
+}
 
 typedef struct {
     opfuzz_tensor view;
@@ -56,12 +60,12 @@ static arena_extent extent_of(const placement *place) {
 bool arena_place(arena *memory, const op_case *c, arena_mode mode, GError **error) {
     arena_trim(memory, false);
     memory->placed = c;
-    memory->call = (op_call){.attrs = c->attrs};
+    memory->call = (op_call){.attrs = c->attrs, .context = c->op->context};
     memset(memory->extents, 0, sizeof memory->extents);
     for (int slot = 0; slot < c->op->operand_count; slot++) {
         placement *place = &memory->placements[slot];
         bool load = slot < c->op->input_count || mode == ARENA_RECORDED;
-        if (!placement_make(place, &c->operands[slot], junk_by_slot[slot], mode, load, error)) {
+        if (!placement_make(place, &c->operands[slot], junk_for(c, slot), mode, load, error)) {
             return false;
         }
         set_call_tensor(&memory->call, c->op, slot, arena_view(memory, slot));

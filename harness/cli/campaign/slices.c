@@ -11,12 +11,12 @@ static const double longest_slice_seconds = 900;
 static const double shortest_slice_seconds = 0.2;
 enum { FEWEST_SLICES = 3, JOBS_FOR_ONE_AFL = 4, BASE_WEIGHT = 100, GAIN_WEIGHT = 300 };
 
-void slices_reweigh(const fuzz_summary *last, uint16_t weights[OP_COUNT]) {
+void slices_reweigh(const fuzz_summary *last, uint16_t weights[OP_LIMIT]) {
     int64_t best = 1;
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         best = MAX(best, last->ops[op].new_entries);
     }
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         weights[op] = (uint16_t)(BASE_WEIGHT + GAIN_WEIGHT * last->ops[op].new_entries / best);
     }
 }
@@ -47,7 +47,7 @@ static bool run_slice(campaign_state *self, fuzz_settings *plan, fuzz_summary *s
     if (summary->started && !plan->prune) {
         g_autoptr(json_t) run = run_to_json(self->checking, plan, summary);
         run_accumulate(json_object_get(self->night, "run"), run);
-        for (int op = 0; op < OP_COUNT; op++) {
+        for (int op = 0; op < op_count(); op++) {
             counts_merge(&self->totals->ops[op].totals, &summary->ops[op].totals);
         }
     }

@@ -10,6 +10,6 @@ bool slices_search(campaign_state *self, double share, GError **error);
 bool slices_prune(campaign_state *self, double share, GError **error);
 
 /* Favours the operators whose last slice added most to the corpus, and starves none. */
-void slices_reweigh(const fuzz_summary *last, uint16_t weights[OP_COUNT]);
+void slices_reweigh(const fuzz_summary *last, uint16_t weights[OP_LIMIT]);
 
 #endif

@@ -70,14 +70,14 @@ static void print_operator(const json_t *op) {
 }
 
 static exit_status run(arguments *given, GError **error) {
-    op_set ops = 0;
+    op_set ops;
     if (!read_op_set(given, &ops, error)) {
         return STATUS_BAD_INPUT;
     }
     g_autoptr(json_t) operators = json_array();
-    for (int i = 0; i < OP_COUNT; i++) {
-        if (op_set_has(ops, op_table[i])) {
-            json_array_append_new(operators, op_listing_describe(op_table[i]));
+    for (int i = 0; i < op_count(); i++) {
+        if (op_set_has(ops, op_at(i))) {
+            json_array_append_new(operators, op_listing_describe(op_at(i)));
         }
     }
     if (arguments_has(given, "json")) {

@@ -142,7 +142,7 @@ static exit_status finish(const replay *done, const arguments *given, GError **e
 
 static exit_status run(arguments *given, GError **error) {
     check_settings settings;
-    op_set ops = 0;
+    op_set ops;
     if (!read_check_settings(given, &settings, error) || !read_op_set(given, &ops, error)) {
         return STATUS_BAD_INPUT;
     }

@@ -1,4 +1,5 @@
 /* The custom mutator that afl-fuzz loads. */
+#include "harness/ops/ops.h"
 #include "harness/run/job/input_source.h"
 
 /* afl-fuzz sorts its whole queue between turns, so they cannot be very short. As in libFuzzer, a few mutations build on
@@ -20,6 +21,7 @@ size_t afl_custom_fuzz(afl_mutator *self, uint8_t *bytes, size_t size, uint8_t *
 void afl_custom_deinit(afl_mutator *self);
 
 afl_mutator *afl_custom_init(G_GNUC_UNUSED void *engine, G_GNUC_UNUSED unsigned seed) {
+    ops_register_in_worker();
     g_autoptr(GError) error = NULL;
     afl_mutator *self = g_new0(afl_mutator, 1);
     self->link = exchange_attach(&error);

@@ -1,4 +1,5 @@
 /* The target that afl-fuzz runs: persistent, with a deferred fork and its input in shared memory. */
+#include "harness/ops/ops.h"
 #include "harness/run/job/runner.h"
 #include "harness/run/job/worker_crash.h"
 
@@ -56,6 +57,7 @@ static bool check_input(const exchange *link, runner *running, const edge_counte
 
 int main(void) {
     static edge_counters live;
+    ops_register_in_worker();
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* afl-fuzz put us in a session of our own */
     __sanitizer_cov_trace_pc_guard_init(feature_slots, feature_slots + FEATURE_COUNT);
     if (feature_slots[FEATURE_COUNT - 1] != feature_slots[0] + FEATURE_COUNT - 1) {

@@ -1,5 +1,6 @@
 /* opfuzz-npu-worker DEVICE: the only process that loads CANN. It has no sanitizers, and never forks. */
 #include "harness/base/process/channel.h"
+#include "harness/ops/ops.h"
 #include "harness/targets/external/peer.h"
 #include "harness/targets/npu/launch.h"
 
@@ -32,6 +33,7 @@ int main(int argc, char **argv) {
         fputs("opfuzz starts this program for --target npu\n", stderr);
         return STATUS_BAD_INPUT;
     }
+    ops_register();
     static npu_greeting greeting;
     npu_device device;
     g_auto(shared_block) block = {0};

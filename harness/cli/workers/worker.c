@@ -1,4 +1,5 @@
 /* The worker for sessions and for libFuzzer: `opfuzz-worker serve`, or `opfuzz-worker fuzz FLAGS...`. */
+#include "harness/ops/ops.h"
 #include "harness/run/job/input_source.h"
 #include "harness/run/job/isolation.h"
 #include "harness/run/session/serve.h"
@@ -58,6 +59,7 @@ static int fuzz(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    ops_register_in_worker();
     if (argc == 2 && g_str_equal(argv[1], "serve")) {
         return session_serve();
     }

@@ -3,7 +3,7 @@
 #define OPFUZZ_FORMATS_CASE_FILE_VALUE_H
 
 #include "harness/base/json.h"
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 
 /* Fails with "expected WHAT, not" and the start of the value. */
 bool value_unexpected(const json_t *value, const char *what, GError **error);

@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_FORMATS_EXPORT_EXPECTATION_H
 #define OPFUZZ_FORMATS_EXPORT_EXPECTATION_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 
 /* Past this many output elements, the table holds those that the recording has wrong and a sample of the rest. */
 enum { EXPECTATION_MAX_ELEMENTS = 4096 };

@@ -95,10 +95,10 @@ static void append_attr(GString *out, const attr_spec *spec, attr_value value) {
 }
 
 /* In ops.h the attributes stand between inputs and outputs: one by one, or in a struct named opfuzz_OP_attrs. */
-static void append_call(GString *out, const op_case *c, const char *header) {
+static void append_call(GString *out, const op_case *c) {
     const op_descriptor *op = c->op;
     g_autofree char *type = g_strdup_printf("opfuzz_%s_attrs", op->snake_name);
-    bool in_struct = strstr(header, type) != NULL;
+    bool in_struct = op->attrs_in_struct;
     g_string_append_printf(
         out, "opfuzz_status call_kernel(const opfuzz_tensor *const *tensors) {\n    return opfuzz_%s(", op->snake_name);
     for (int slot = 0; slot < op->input_count; slot++) {
@@ -151,6 +151,6 @@ GString *reproducer_in_c(const reproducer *plan, GError **error) {
     g_string_append(out, "// Build it with your kernel: cc -g -fsanitize=address,undefined -fno-sanitize-recover=all "
                          "THIS.c KERNEL.c -lm\n// The case itself is at the end.\n\n");
     append_case(g_string_append(out, body->str), plan);
-    append_call(out, plan->c, header);
+    append_call(out, plan->c);
     return out;
 }

@@ -3,7 +3,7 @@
 #define OPFUZZ_FORMATS_IMPORT_TTK_H
 
 #include "harness/base/json.h"
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 
 typedef struct {
     op_set ops;

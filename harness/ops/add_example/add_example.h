@@ -2,7 +2,8 @@
 #ifndef OPFUZZ_OPS_ADD_EXAMPLE_H
 #define OPFUZZ_OPS_ADD_EXAMPLE_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
+#include "harness/ops/ops.h"
 
 enum { ADD_X1, ADD_X2, ADD_Y };
 

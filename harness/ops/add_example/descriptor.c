@@ -10,7 +10,7 @@ static void infer(op_case *c) {
     operand_set_shape(&c->operands[ADD_Y], x1->rank, x1->shape);
 }
 
-const op_descriptor add_example_descriptor = {
+op_descriptor add_example_descriptor = {
     .name = "AddExample",
     .snake_name = "add_example",
     .input_count = 2,

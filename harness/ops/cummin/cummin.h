@@ -2,7 +2,8 @@
 #ifndef OPFUZZ_OPS_CUMMIN_H
 #define OPFUZZ_OPS_CUMMIN_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
+#include "harness/ops/ops.h"
 
 enum { CUMMIN_SELF, CUMMIN_VALUES, CUMMIN_INDICES };
 enum { CUMMIN_DIM };

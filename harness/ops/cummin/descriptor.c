@@ -13,14 +13,14 @@ static void infer(op_case *c) {
     operand_set_shape(&c->operands[CUMMIN_INDICES], self->rank, self->shape);
 }
 
-const op_descriptor cummin_descriptor = {
+op_descriptor cummin_descriptor = {
     .name = "Cummin",
     .snake_name = "cummin",
     .input_count = 1,
     .operand_count = 3,
     .operands = {{.name = "self"}, {.name = "values"}, {.name = "indices"}},
     .attr_count = 1,
-    .attrs = {{"dim", ATTR_INTEGER, {.integer = -1}, NULL}},
+    .attrs = {{"dim", ATTR_INTEGER, .initial = {.integer = -1}, .is_axis = true}},
     .dtypes = DTYPE_BIT(OPFUZZ_FLOAT32) | DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_BFLOAT16) |
               DTYPE_BIT(OPFUZZ_FLOAT64) | DTYPE_BIT(OPFUZZ_INT8) | DTYPE_BIT(OPFUZZ_UINT8) | DTYPE_BIT(OPFUZZ_INT16) |
               DTYPE_BIT(OPFUZZ_INT32) | DTYPE_BIT(OPFUZZ_INT64) | DTYPE_BIT(OPFUZZ_BOOL),

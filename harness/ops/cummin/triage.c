@@ -195,7 +195,6 @@ static void shape_probe(op_case *probe) {
 }
 
 const struct op_triage cummin_triage = {
-    .axis_attrs = 1 << CUMMIN_DIM,
     .cell = cell,
     .symptom = symptom,
     .mistakes = mistakes,

@@ -17,14 +17,14 @@ static bool output_enabled(const op_case *c, int slot) {
     return c->attrs[slot == MAXGRAD_Y1 ? MAXGRAD_GRAD_X : MAXGRAD_GRAD_Y].integer != 0;
 }
 
-const op_descriptor maximum_grad_descriptor = {
+op_descriptor maximum_grad_descriptor = {
     .name = "MaximumGrad",
     .snake_name = "maximum_grad",
     .input_count = 3,
     .operand_count = 5,
     .operands = {{.name = "grads"}, {.name = "x1"}, {.name = "x2"}, {.name = "y1"}, {.name = "y2"}},
     .attr_count = 2,
-    .attrs = {{"grad_x", ATTR_BOOL, {.integer = 1}, NULL}, {"grad_y", ATTR_BOOL, {.integer = 1}, NULL}},
+    .attrs = {{"grad_x", ATTR_BOOL, .initial = {.integer = 1}}, {"grad_y", ATTR_BOOL, .initial = {.integer = 1}}},
     .dtypes =
         DTYPE_BIT(OPFUZZ_FLOAT32) | DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_BFLOAT16) | DTYPE_BIT(OPFUZZ_INT32),
     .oracle = &maximum_grad_oracle,

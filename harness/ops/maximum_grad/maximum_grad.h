@@ -2,7 +2,8 @@
 #ifndef OPFUZZ_OPS_MAXIMUM_GRAD_H
 #define OPFUZZ_OPS_MAXIMUM_GRAD_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
+#include "harness/ops/ops.h"
 
 enum { MAXGRAD_GRADS, MAXGRAD_X1, MAXGRAD_X2, MAXGRAD_Y1, MAXGRAD_Y2 };
 enum { MAXGRAD_GRAD_X, MAXGRAD_GRAD_Y };

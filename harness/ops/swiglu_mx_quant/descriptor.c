@@ -85,7 +85,7 @@ static int64_t group_of(const op_case *c, int slot, int64_t index) {
 static const char *const round_modes[] = {
     [OPFUZZ_ROUND_RINT] = "rint", [OPFUZZ_ROUND_FLOOR] = "floor", [OPFUZZ_ROUND_AWAY] = "round", NULL};
 
-const op_descriptor swiglu_mx_quant_descriptor = {
+op_descriptor swiglu_mx_quant_descriptor = {
     .name = "SwigluMxQuant",
     .snake_name = "swiglu_mx_quant",
     .input_count = 2,
@@ -94,19 +94,20 @@ const op_descriptor swiglu_mx_quant_descriptor = {
     .attr_count = 12,
     .attrs =
         {
-            {"activate_dim", ATTR_INTEGER, {.integer = -1}, NULL},
-            {"activate_left", ATTR_BOOL, {.integer = 0}, NULL},
-            {"swiglu_mode", ATTR_INTEGER, {.integer = 0}, NULL},
-            {"clamp_limit", ATTR_REAL, {.real = 7.0F}, NULL},
-            {"glu_alpha", ATTR_REAL, {.real = 1.702F}, NULL},
-            {"glu_bias", ATTR_REAL, {.real = 1.0F}, NULL},
-            {"group_mode", ATTR_INTEGER, {.integer = 0}, NULL},
-            {"axis", ATTR_INTEGER, {.integer = -1}, NULL},
-            {"dst_type", ATTR_INTEGER, {.integer = OPFUZZ_FLOAT4_E2M1}, NULL},
-            {"round_mode", ATTR_CHOICE, {.integer = OPFUZZ_ROUND_RINT}, round_modes},
-            {"scale_alg", ATTR_INTEGER, {.integer = 0}, NULL},
-            {"max_dtype_value", ATTR_REAL, {.real = 0.0F}, NULL},
+            {"activate_dim", ATTR_INTEGER, .initial = {.integer = -1}, .is_axis = true},
+            {"activate_left", ATTR_BOOL, .initial = {.integer = 0}},
+            {"swiglu_mode", ATTR_INTEGER, .initial = {.integer = 0}},
+            {"clamp_limit", ATTR_REAL, .initial = {.real = 7.0F}},
+            {"glu_alpha", ATTR_REAL, .initial = {.real = 1.702F}},
+            {"glu_bias", ATTR_REAL, .initial = {.real = 1.0F}},
+            {"group_mode", ATTR_INTEGER, .initial = {.integer = 0}},
+            {"axis", ATTR_INTEGER, .initial = {.integer = -1}, .is_axis = true},
+            {"dst_type", ATTR_INTEGER, .initial = {.integer = OPFUZZ_FLOAT4_E2M1}},
+            {"round_mode", ATTR_CHOICE, .initial = {.integer = OPFUZZ_ROUND_RINT}, .choices = round_modes},
+            {"scale_alg", ATTR_INTEGER, .initial = {.integer = 0}},
+            {"max_dtype_value", ATTR_REAL, .initial = {.real = 0.0F}},
         },
+    .attrs_in_struct = true,
     .dtypes = DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_BFLOAT16),
     .oracle = &swiglu_mx_quant_oracle,
     .invoke = invoke,

@@ -2,7 +2,8 @@
 #ifndef OPFUZZ_OPS_SWIGLU_MX_QUANT_H
 #define OPFUZZ_OPS_SWIGLU_MX_QUANT_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
+#include "harness/ops/ops.h"
 
 enum { SWIGLU_X, SWIGLU_GROUP_INDEX, SWIGLU_Y, SWIGLU_MXSCALE };
 enum {

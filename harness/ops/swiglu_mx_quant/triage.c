@@ -187,7 +187,6 @@ static void shape_probe(op_case *probe) {
 const struct op_triage swiglu_mx_quant_triage = {
     .frame = frame,
     .axis_of = axis_of,
-    .axis_attrs = 1 << SWIGLU_ACTIVATE_DIM | 1 << SWIGLU_AXIS,
     .cut = cut,
     .cell = cell,
     .isolate = isolate,

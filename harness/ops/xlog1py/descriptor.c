@@ -9,7 +9,7 @@ static void infer(op_case *c) {
     operand_set_broadcast_shape(&c->operands[XLOG1PY_Z], c->operands, 2);
 }
 
-const op_descriptor xlog1py_descriptor = {
+op_descriptor xlog1py_descriptor = {
     .name = "Xlog1py",
     .snake_name = "xlog1py",
     .input_count = 2,

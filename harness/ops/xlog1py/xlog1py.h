@@ -2,7 +2,8 @@
 #ifndef OPFUZZ_OPS_XLOG1PY_H
 #define OPFUZZ_OPS_XLOG1PY_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
+#include "harness/ops/ops.h"
 
 enum { XLOG1PY_X, XLOG1PY_Y, XLOG1PY_Z };
 

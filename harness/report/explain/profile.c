@@ -55,14 +55,14 @@ void profile_corpus(session *checking, const char *folder, const search_settings
     g_autoptr(GTimer) clock = g_timer_new();
     g_autoptr(GPtrArray) paths = folder_paths(folder, "corpus");
     g_auto(op_case) c = {0};
-    int taken[OP_COUNT] = {0};
+    int taken[OP_LIMIT] = {0};
     session_set_timeout(checking, call_seconds);
     for (guint i = 0; i < paths->len && g_timer_elapsed(clock, NULL) < seconds; i++) {
         if (!case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, NULL) || case_work(&c) > MOST_WORK ||
             !search_admits(search, &c) || json_object_get(ops, c.op->name) == NULL) {
             continue;
         }
-        if (taken[op_number(c.op)]++ < CASES_AN_OPERATOR &&
+        if (taken[c.op->number]++ < CASES_AN_OPERATOR &&
             !profile_case(checking, &c, json_object_get(ops, c.op->name))) {
             return;
         }

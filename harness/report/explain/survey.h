@@ -2,8 +2,8 @@
 #ifndef OPFUZZ_REPORT_EXPLAIN_SURVEY_H
 #define OPFUZZ_REPORT_EXPLAIN_SURVEY_H
 
-#include "harness/case/descriptor.h"
 #include "harness/case/memory/arena.h"
+#include "harness/case/registry.h"
 #include "harness/judge/written.h"
 
 typedef struct {

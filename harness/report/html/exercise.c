@@ -1,6 +1,6 @@
 #include "harness/report/html/sections.h"
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 #include "harness/report/html/html.h"
 #include "harness/run/findings/unchecked.h"
 
@@ -104,7 +104,7 @@ void section_exercise(GString *page, const json_t *target) {
         html(page, "<p>%s</p>\n", unchecked);
     }
     html_list(page, "", json_object_get(target, "notes"));
-    for (int op = 0; op < OP_COUNT; op++) {
-        append_operator(page, op_table[op], json_object_get(target, "totals"));
+    for (int op = 0; op < op_count(); op++) {
+        append_operator(page, op_at(op), json_object_get(target, "totals"));
     }
 }

@@ -29,10 +29,10 @@ static void append_target_findings(GString *page, const char *folder, const json
 
 static void append_profiles(GString *page, const json_t *record) {
     g_autoptr(GString) figures = g_string_new("");
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         const json_t *counts =
-            json_object_get(json_object_get(json_object_get(record, "totals"), "ops"), op_table[op]->name);
-        chart_errors(figures, json_object_get(counts, "error_profile"), op_table[op]->name);
+            json_object_get(json_object_get(json_object_get(record, "totals"), "ops"), op_at(op)->name);
+        chart_errors(figures, json_object_get(counts, "error_profile"), op_at(op)->name);
     }
     if (figures->len > 0) {
         html(page, "<h2>Errors of %s, over a sample of the corpus</h2>\n", json_member_text(record, "name"));

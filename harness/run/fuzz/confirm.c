@@ -18,7 +18,7 @@ static const double external_soft_timeout_after_hang = 1;
 static const double hang_overtime = 7;
 
 void confirm_set_soft_timeouts(run_state *run) {
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         run->soft_timeout[op] =
             has_external_target(&run->checking[0]) ? INFINITY : MAX(first_soft_timeout, run->checking[0].timeout / 10);
     }
@@ -28,7 +28,7 @@ static bool op_has_hung(const run_context *context, int op) {
     const GArray *findings = context->summary->findings;
     for (guint i = 0; i < findings->len; i++) {
         const fuzz_finding *entry = &g_array_index(findings, fuzz_finding, i);
-        if (entry->found.kind == KIND_HANG && entry->op == op_table[op]) {
+        if (entry->found.kind == KIND_HANG && entry->op == op_at(op)) {
             return true;
         }
     }
@@ -168,7 +168,9 @@ bool confirm_event(finding_list *findings, const job_event *event, GError **erro
         return false;
     }
     if (cut) {
-        context->summary->unanswered |= context_interrupted(context) ? 0 : 1U << event->op;
+        if (!context_interrupted(context)) {
+            op_set_add(&context->summary->unanswered, op_at(event->op));
+        }
         return true;
     }
     /* That was the check that `opfuzz replay` will make. Another fault may have hidden what the job's own check saw. */

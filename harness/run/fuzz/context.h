@@ -15,7 +15,6 @@ typedef struct {
 
     GMutex lock; /* over the observer and what follows */
     fuzz_summary *summary;
-    op_counts giant_totals[OP_COUNT];
     double cutoff;    /* seconds into the run at which the session's present work is cut short; 0 for never */
     bool session_cut; /* it has been */
 } run_context;

@@ -8,19 +8,19 @@
 
 /* The inputs of each operator, as GBytes. */
 typedef struct {
-    GPtrArray *by_op[OP_COUNT];
+    GPtrArray *by_op[OP_LIMIT];
 } input_lists;
 
 static input_lists lists_make(void) {
     input_lists lists;
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < OP_LIMIT; op++) {
         lists.by_op[op] = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     }
     return lists;
 }
 
 static void lists_release(input_lists *lists) {
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < OP_LIMIT; op++) {
         g_ptr_array_unref(lists->by_op[op]);
     }
 }
@@ -49,12 +49,12 @@ static int compare_sizes(gconstpointer a, gconstpointer b) {
 /* In turn, so that even a very short run reaches every operator. */
 static void append_in_turn(feed *corpus, const input_lists *lists, int origin) {
     guint longest = 0;
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         g_ptr_array_sort(lists->by_op[op], compare_sizes);
         longest = MAX(longest, lists->by_op[op]->len);
     }
     for (guint turn = 0; turn < longest; turn++) {
-        for (int op = 0; op < OP_COUNT; op++) {
+        for (int op = 0; op < op_count(); op++) {
             if (turn < lists->by_op[op]->len) {
                 GBytes *input = lists->by_op[op]->pdata[turn];
                 feed_append(corpus, g_bytes_get_data(input, NULL), g_bytes_get_size(input), origin);
@@ -77,7 +77,7 @@ static bool read_seed(run_context *context, const char *path, input_lists *lists
     }
     uint8_t *bytes = g_malloc(size);
     wire_encode(&c, bytes, size);
-    g_ptr_array_add(lists->by_op[op_number(c.op)], g_bytes_new_take(bytes, size));
+    g_ptr_array_add(lists->by_op[c.op->number], g_bytes_new_take(bytes, size));
     return true;
 }
 
@@ -107,10 +107,10 @@ static void load_folder(run_context *context, const char *folder) {
         size_t size = 0;
         if (g_file_get_contents(path, &bytes, &size, NULL) && size <= WIRE_ENGINE_LIMIT &&
             wire_decode((uint8_t *)bytes, size, INT64_MAX, &c, NULL)) {
-            g_ptr_array_add(lists.by_op[op_number(c.op)], g_bytes_new(bytes, size));
+            g_ptr_array_add(lists.by_op[c.op->number], g_bytes_new(bytes, size));
             context->summary->corpus_entries++;
         } else {
-            unreadable++;
+            unreadable += !wire_is_of_other_operator((uint8_t *)bytes, size);
         }
     }
     append_in_turn(&context->link->run->corpus, &lists, ORIGIN_FOLDER);

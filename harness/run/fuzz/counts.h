@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_RUN_FUZZ_COUNTS_H
 #define OPFUZZ_RUN_FUZZ_COUNTS_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 #include "harness/case/verdict.h"
 
 /* Work past which a case is counted as long. */

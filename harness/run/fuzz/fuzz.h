@@ -59,15 +59,16 @@ typedef struct {
 
 typedef struct {
     op_counts totals;
-    int64_t features;    /* numeric ones reached */
-    int64_t edges;       /* reached; the most for any one engine */
-    int64_t new_entries; /* of the corpus: a measure of how much there is still to gain */
-    mode_counts modes;   /* filled in at the end, like `features` and `edges` */
+    op_counts giant_totals; /* their part of `totals` */
+    int64_t features;       /* numeric ones reached */
+    int64_t edges;          /* reached; the most for any one engine */
+    int64_t new_entries;    /* of the corpus: a measure of how much there is still to gain */
+    mode_counts modes;      /* filled in at the end, like `features` and `edges` */
 } op_summary;
 
 typedef struct {
     double seconds;
-    op_summary ops[OP_COUNT];
+    op_summary ops[OP_LIMIT];
     int64_t mutations[ENGINE_COUNT]; /* of cases that the engine chose to keep */
     int64_t corpus_entries;
     int64_t pruned_entries;

@@ -15,12 +15,12 @@ static bool enter_verdict(finding_list *findings, const op_case *c, const verdic
     static const giant_status statuses[] = {
         [OUTCOME_SKIP] = GIANT_SKIPPED, [OUTCOME_PASS] = GIANT_PASSED, [OUTCOME_FAIL] = GIANT_FAILED};
     run_context *context = findings->context;
-    int op = op_number(c->op);
+    int op = c->op->number;
     giant->status = statuses[result->outcome];
     giant->elements = result->tally.judged;
     g_mutex_lock(&context->lock);
-    counts_add_case(&context->giant_totals[op], &context->summary->ops[op].modes, c, result);
-    context->giant_totals[op].giant += result->outcome != OUTCOME_SKIP;
+    counts_add_case(&context->summary->ops[op].giant_totals, &context->summary->ops[op].modes, c, result);
+    context->summary->ops[op].giant_totals.giant += result->outcome != OUTCOME_SKIP;
     int64_t cases = fuzz_summary_totals(context->summary).cases;
     g_mutex_unlock(&context->lock);
     g_autofree char *log = g_strdup(session_log(context->checking));

@@ -186,10 +186,9 @@ json_t *run_to_json(const session *checking, const fuzz_settings *settings, cons
                                                  json_text(session_target_build(checking, i))));
     }
     json_t *ops = json_object();
-    for (int op = 0; op < OP_COUNT; op++) {
-        if (op_set_has(settings->search.ops, op_table[op])) {
-            json_object_set_new(ops, op_table[op]->name,
-                                op_to_json(op_table[op], &summary->ops[op], checks->target_count));
+    for (int op = 0; op < op_count(); op++) {
+        if (op_set_has(settings->search.ops, op_at(op))) {
+            json_object_set_new(ops, op_at(op)->name, op_to_json(op_at(op), &summary->ops[op], checks->target_count));
         }
     }
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();

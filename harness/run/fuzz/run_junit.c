@@ -26,15 +26,15 @@ bool run_write_junit(const char *path, const search_settings *search, const fuzz
                      const GError *failure, GError **error) {
     g_autoptr(junit_suite) suite = junit_suite_create("opfuzz fuzz");
     int64_t all_cases = MAX(fuzz_summary_totals(summary).cases, 1);
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         const op_counts *totals = &summary->ops[op].totals;
-        if (op_set_has(search->ops, op_table[op]) && add_findings(suite, op_table[op], summary->findings) == 0) {
+        if (op_set_has(search->ops, op_at(op)) && add_findings(suite, op_at(op), summary->findings) == 0) {
             g_autofree char *done =
                 g_strdup_printf("%" PRId64 " cases, %" PRId64 " elements judged", totals->cases, totals->elements);
             double seconds = summary->seconds * (double)totals->cases / (double)all_cases;
             junit_suite_add(suite,
-                            &(junit_test){op_table[op]->name, "fuzz",
-                                          totals->elements > 0 ? JUNIT_PASSED : JUNIT_SKIPPED, seconds, done, NULL});
+                            &(junit_test){op_at(op)->name, "fuzz", totals->elements > 0 ? JUNIT_PASSED : JUNIT_SKIPPED,
+                                          seconds, done, NULL});
         }
     }
     g_autoptr(json_t) dtypes = fuzz_dtypes_checked(search, summary);

@@ -8,14 +8,14 @@ enum { SOURCE_SLOWNESS = 3, PYTHON_SLOWNESS = 20, NPU_SLOWNESS = 10 };
 
 static bool fit_to_targets(const session *checking, bool ops_named, search_settings *search, GError **error) {
     const check_settings *settings = session_settings(checking);
-    op_set offered = 0;
+    op_set offered = {0};
     for (int i = 0; i < settings->target_count; i++) {
-        offered |= session_target_ops(checking, i);
+        offered = op_set_union(offered, session_target_ops(checking, i));
     }
-    g_autofree char *lacking = op_set_format(search->ops & ~offered);
+    g_autofree char *lacking = op_set_format(op_set_without(search->ops, offered));
     g_autofree char *present = op_set_format(offered);
-    search->ops &= offered;
-    if (lacking[0] != '\0' && (ops_named || search->ops == 0)) {
+    search->ops = op_set_common(search->ops, offered);
+    if (lacking[0] != '\0' && (ops_named || op_set_size(search->ops) == 0)) {
         return fail(error, STATUS_CANNOT_RUN, "%s has no %s; it has %s",
                     settings->target_count == 1 ? settings->targets[0].name : "the set of targets", lacking, present);
     }
@@ -25,7 +25,7 @@ static bool fit_to_targets(const session *checking, bool ops_named, search_setti
 static bool check_no_target_is_idle(const session *checking, op_set searched, GError **error) {
     const check_settings *settings = session_settings(checking);
     for (int i = 0; i < settings->target_count; i++) {
-        if ((session_target_ops(checking, i) & searched) == 0) {
+        if (op_set_size(op_set_common(session_target_ops(checking, i), searched)) == 0) {
             g_autofree char *wanted = op_set_format(searched);
             return fail(error, STATUS_CANNOT_RUN, "%s has none of the operators to search: %s",
                         settings->targets[i].name, wanted);
@@ -50,9 +50,9 @@ bool fuzz_fit_search(const session *checking, bool ops_named, search_settings *s
         return false;
     }
     op_set possible = search_possible_ops(search);
-    g_autofree char *impossible = op_set_format(search->ops & ~possible);
-    search->ops &= possible;
-    if (impossible[0] != '\0' && (ops_named || search->ops == 0)) {
+    g_autofree char *impossible = op_set_format(op_set_without(search->ops, possible));
+    search->ops = possible;
+    if (impossible[0] != '\0' && (ops_named || op_set_size(search->ops) == 0)) {
         return fail(error, STATUS_CANNOT_RUN, "--dtype leaves no call of %s to check; `opfuzz ops` lists the dtypes",
                     impossible);
     }
@@ -77,16 +77,17 @@ bool fuzz_checked_everything(const session *checking, const search_settings *sea
     const check_settings *settings = session_settings(checking);
     g_autoptr(GString) text = g_string_new("");
     bool tried = false;
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         const op_counts *totals = &summary->ops[op].totals;
         for (int i = 0; i < settings->target_count; i++) {
-            if (op_set_has(search->ops & session_target_ops(checking, i), op_table[op]) && totals->judged[i] == 0) {
-                describe_shortfall(text, op_table[op], totals, settings->targets[i].name);
+            if (op_set_has(op_set_common(search->ops, session_target_ops(checking, i)), op_at(op)) &&
+                totals->judged[i] == 0) {
+                describe_shortfall(text, op_at(op), totals, settings->targets[i].name);
                 tried = tried || totals->skipped > 0 || totals->elements > 0;
             }
         }
     }
-    if (text->len == 0 && summary->unanswered != 0) {
+    if (text->len == 0 && op_set_size(summary->unanswered) > 0) {
         g_autofree char *ops = op_set_format(summary->unanswered);
         return fail(error, STATUS_CANNOT_RUN,
                     "a call of %s had not answered when the time was up, and may hang. Give the run more --time, or a "
@@ -115,7 +116,7 @@ json_t *fuzz_dtypes_checked(const search_settings *search, const fuzz_summary *s
     json_t *checked = json_object();
     for (int place = 0; place < DTYPE_COUNT; place++) {
         bool judged = false;
-        for (int op = 0; op < OP_COUNT; op++) {
+        for (int op = 0; op < op_count(); op++) {
             judged = judged || dtype_was_judged(&summary->ops[op].modes, place);
         }
         if ((search->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0) {

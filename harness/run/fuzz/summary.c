@@ -20,7 +20,7 @@ void fuzz_summary_destroy(fuzz_summary *summary) {
 
 op_counts fuzz_summary_totals(const fuzz_summary *summary) {
     op_counts totals = {0};
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         counts_merge(&totals, &summary->ops[op].totals);
     }
     return totals;
@@ -37,9 +37,9 @@ int fuzz_summary_new_findings(const fuzz_summary *summary) {
 void summary_refresh(run_context *context) {
     const run_state *run = context->link->run;
     context->summary->seconds = context_seconds(context);
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         op_counts *totals = &context->summary->ops[op].totals;
-        *totals = context->giant_totals[op];
+        *totals = context->summary->ops[op].giant_totals;
         for (int number = 0; number < run->job_count; number++) {
             counts_merge(totals, &run->jobs[number].totals[op]);
         }
@@ -62,7 +62,7 @@ void summary_complete(run_context *context) {
     for (int number = 0; number < run->job_count; number++) {
         summary->mutations[run->jobs[number].engine] += run->jobs[number].mutations;
     }
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         op_summary *row = &summary->ops[op];
         row->features = count_reached(run->features_seen[op], FEATURE_COUNT);
         for (int engine = 0; engine < ENGINE_COUNT; engine++) {

@@ -13,7 +13,7 @@ typedef struct {
 } trait_list;
 
 static void add_trait(trait_list *list, const op_case *c, int64_t value) {
-    uint64_t family = (uint64_t)op_number(c->op) * MOST_TRAITS + (uint64_t)list->count;
+    uint64_t family = (uint64_t)c->op->number * MOST_TRAITS + (uint64_t)list->count;
     list->places[list->count++] = random_mix(random_mix(family) + (uint64_t)value) % BACKOFF_TRAITS;
 }
 

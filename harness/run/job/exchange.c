@@ -69,7 +69,7 @@ bool exchange_receive(const exchange *self, job_event *event, double seconds) {
 
 int64_t job_cases(const job_state *job) {
     int64_t cases = 0;
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < op_count(); op++) {
         cases += job->totals[op].cases;
     }
     return cases;
@@ -80,7 +80,7 @@ void event_init(job_event *event, event_kind kind, const run_state *run, int job
     memset(event, 0, offsetof(job_event, input));
     event->kind = kind;
     event->job = job_number;
-    event->op = c != NULL ? op_number(c->op) : 0;
+    event->op = c != NULL ? c->op->number : 0;
     event->time = g_get_monotonic_time();
     event->cases = job_cases(job);
     event->request = job->request;

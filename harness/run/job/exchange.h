@@ -41,8 +41,8 @@ typedef struct {
     bool load_started_threads; /* which a fork does not inherit */
     atomic_bool finished;
     int64_t mutations;
-    op_counts totals[OP_COUNT];
-    mode_counts modes[OP_COUNT];
+    op_counts totals[OP_LIMIT];
+    mode_counts modes[OP_LIMIT];
     backoff deadly;
 
     /* The latest case. */
@@ -69,7 +69,7 @@ typedef struct {
     bool prune;
     atomic_bool stop;
     _Atomic double
-        soft_timeout[OP_COUNT]; /* seconds that a job waits for a small call, before it leaves it to a session */
+        soft_timeout[OP_LIMIT]; /* seconds that a job waits for a small call, before it leaves it to a session */
     /* An NPU serves one process at a time. Each side raises its own flag, and then reads the other's. */
     atomic_bool device_wanted; /* by the supervisor */
     atomic_bool device_held;   /* by the job */
@@ -77,8 +77,8 @@ typedef struct {
         atomic_uint_least64_t signature;
         atomic_int count;
     } sightings[SIGHTING_SLOTS];
-    uint8_t features_seen[OP_COUNT][FEATURE_COUNT];
-    uint8_t edges_seen[ENGINE_COUNT][OP_COUNT][COUNTERS_MAX_EDGES];
+    uint8_t features_seen[OP_LIMIT][FEATURE_COUNT];
+    uint8_t edges_seen[ENGINE_COUNT][OP_LIMIT][COUNTERS_MAX_EDGES];
     size_t edge_counts[ENGINE_COUNT];
     feed corpus;
     int job_count;

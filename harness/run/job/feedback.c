@@ -70,7 +70,7 @@ bool feedback_show(feedback *self, const op_case *c, const verdict *result) {
     if (self->shadow != NULL && result->outcome != OUTCOME_SKIP) {
         run_shadow(self, c, result->valid);
     }
-    int op = op_number(c->op);
+    int op = c->op->number;
     features.counters = self->live->features;
     features.seen = run->features_seen[op];
     features.novel = false;

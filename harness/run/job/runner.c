@@ -101,7 +101,7 @@ static void take_turn_on_device(runner *self) {
 static void set_time_limit(runner *self) {
     const run_state *run = self->link->run;
     const check_settings *given = &run->checking[self->link->job->engine];
-    double soft_timeout = run->soft_timeout[op_number(self->c.op)];
+    double soft_timeout = run->soft_timeout[self->c.op->number];
     double allowed = soft_timeout + MAX(soft_timeout, 1) * seconds_an_element * (double)case_work(&self->c);
     self->link->job->short_timeout = allowed < settings_call_limit(given, &self->c);
     /* With no timeout set, Python and NPU targets add allowances of their own. */
@@ -143,7 +143,7 @@ static void report_finding(runner *self, const finding *found) {
 static void report(runner *self) {
     const exchange *link = self->link;
     job_state *job = link->job;
-    int op = op_number(self->c.op);
+    int op = self->c.op->number;
     counts_add_case(&job->totals[op], &job->modes[op], &self->c, &self->result);
     for (int i = 0; i < self->result.finding_count; i++) {
         report_finding(self, &self->result.findings[i]);

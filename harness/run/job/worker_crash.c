@@ -51,7 +51,7 @@ void worker_crash_record_slow(run_state *run, int job_number, const op_case *c, 
 
 static bool book_death(run_state *run, int job_number, const op_case *c, job_event *event) {
     job_state *job = &run->jobs[job_number];
-    op_counts *totals = &job->totals[op_number(c->op)];
+    op_counts *totals = &job->totals[c->op->number];
     if (job->alarm == ALARM_HANG && job->short_timeout) {
         counts_add_skip(totals, "given up as too slow");
         worker_crash_record_slow(run, job_number, c, event);

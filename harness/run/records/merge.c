@@ -4,6 +4,7 @@
 #include "harness/formats/case_file/case_file.h"
 #include "harness/run/findings/store.h"
 #include "harness/run/records/night.h"
+#include "harness/run/records/ownership.h"
 
 static bool copy_file(const char *from, const char *to_folder, bool durable, GError **error) {
     g_autofree char *name = g_path_get_basename(from);
@@ -41,11 +42,10 @@ static bool merge_nights(campaign_folder *into, const char *source, GError **err
 static bool merge_corpus(campaign_folder *into, const char *source, GError **error) {
     g_autofree char *corpus = g_build_filename(into->path, "corpus", NULL);
     g_autoptr(GPtrArray) paths = folder_paths(source, "corpus");
-    g_auto(op_case) c = {0};
     bool well = folder_make(corpus, error);
     for (guint i = 0; well && i < paths->len; i++) {
         g_autoptr(GError) cause = NULL;
-        if (case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, &cause)) {
+        if (engine_input_is_whole(paths->pdata[i], &cause)) {
             well = copy_file(paths->pdata[i], corpus, false, error);
         } else {
             campaign_note(into, "left out as damaged: %s", cause->message);

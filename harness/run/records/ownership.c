@@ -1,6 +1,7 @@
 #include "harness/run/records/ownership.h"
 
 #include "harness/base/files.h"
+#include "harness/case/wire.h"
 #include "harness/formats/case_file/case_file.h"
 #include "harness/run/records/night.h"
 
@@ -20,6 +21,14 @@ static bool holds(const char *folder, const char *name) {
 
 bool is_engine_input(const char *path) {
     return is_named(path, SHA1_NAME "$");
+}
+
+bool engine_input_is_whole(const char *path, GError **error) {
+    g_auto(op_case) c = {0};
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    return (g_file_get_contents(path, &bytes, &size, NULL) && wire_is_of_other_operator((uint8_t *)bytes, size)) ||
+           case_file_read(path, INT64_MAX, &c, NULL, error);
 }
 
 bool is_engine_input_draft(const char *path) {

@@ -7,6 +7,9 @@
 /* Whether a path in corpus/ is named as the engines name their inputs. */
 bool is_engine_input(const char *path);
 
+/* Whether it can be read, or is for an operator that this command has not loaded. */
+bool engine_input_is_whole(const char *path, GError **error);
+
 /* Whether it is what a run leaves when it is killed while it writes one. */
 bool is_engine_input_draft(const char *path);
 

@@ -19,12 +19,11 @@ static bool repair_nights(campaign_folder *folder, GError **error) {
 
 static bool repair_corpus(campaign_folder *folder, GError **error) {
     g_autoptr(GPtrArray) paths = folder_paths(folder->path, "corpus");
-    g_auto(op_case) c = {0};
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) cause = NULL;
         if (is_engine_input_draft(paths->pdata[i])) {
             folder_remove(paths->pdata[i]);
-        } else if (is_engine_input(paths->pdata[i]) && !case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, &cause) &&
+        } else if (is_engine_input(paths->pdata[i]) && !engine_input_is_whole(paths->pdata[i], &cause) &&
                    !campaign_set_aside(folder, paths->pdata[i], cause->message, error)) {
             return false;
         }

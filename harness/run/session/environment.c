@@ -1,5 +1,7 @@
 #include "harness/run/session/environment.h"
 
+#include "harness/case/registry.h"
+
 /* Reports are symbolised by the parent, which remembers what it looked up. Leaks are judged call by call, not at exit,
  * so the sanitizer need not follow MPFR's many uses of thread-local storage.
  * A kernel that asks for too much memory gets NULL, as it would without the sanitizer. */
@@ -14,7 +16,7 @@ GStrv worker_environment(void) {
         {"UBSAN_OPTIONS", COMMON_OPTIONS ":print_stacktrace=1:report_error_type=1"},
         {"OMP_WAIT_POLICY", "passive"},
     };
-    GStrv environment = g_environ_unsetenv(g_get_environ(), "LSAN_OPTIONS");
+    GStrv environment = g_environ_unsetenv(op_pass_definitions(g_get_environ()), "LSAN_OPTIONS");
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         environment = g_environ_setenv(environment, settings[i][0], settings[i][1], TRUE);
     }

@@ -38,7 +38,7 @@ static bool check(server *self, GError **error) {
     if (!shared_block_reserve(&self->elements, asked->elements.end, error)) {
         return false;
     }
-    c->op = op_table[asked->op_index];
+    c->op = op_at(asked->op_index);
     for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
         c->operands[slot].elements = shared_tensors_view(&asked->elements, slot, &self->elements);
     }

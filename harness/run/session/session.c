@@ -12,6 +12,7 @@
 struct session {
     check_settings settings;
     target_summary summaries[CHECK_MAX_TARGETS];
+    int op_count;   /* when the worker started */
     GArray *builds; /* open descriptors */
     GString *log;
     checker *local; /* one of these two */
@@ -50,11 +51,21 @@ static bool build_plugins(session *self, GError **error) {
     return built;
 }
 
+bool session_refresh(session *self, GError **error) {
+    if (self->worker == NULL || self->op_count == op_count()) {
+        return true;
+    }
+    session_worker_stop(self->worker);
+    bool started = session_worker_start(self->worker, self->summaries, error);
+    self->op_count = started ? op_count() : 0;
+    return started;
+}
+
 static bool load_targets(session *self, GError **error) {
     const check_settings *settings = &self->settings;
     if (count_targets(settings, TARGET_ORACLE) + count_targets(settings, TARGET_RECORDED) < settings->target_count) {
         self->worker = session_worker_create(settings);
-        return session_worker_start(self->worker, self->summaries, error);
+        return session_refresh(self, error);
     }
     self->local = checker_create(settings, NULL, error);
     if (self->local != NULL) {
@@ -126,6 +137,9 @@ bool session_check(session *self, const op_case *c, const check_request *request
                    GError **error) {
     check_request asked = request != NULL ? *request : (check_request){0};
     g_string_truncate(self->log, 0);
+    if (c->op->number >= self->op_count && !session_refresh(self, error)) {
+        return false;
+    }
     return self->local != NULL ? checker_check(self->local, c, &asked, result, record, error)
                                : check_in_worker(self, c, asked, result, record, error);
 }

@@ -163,7 +163,7 @@ static bool reads_recordings(const check_settings *settings) {
 
 static bool ask(session_worker *self, const op_case *c, const check_request *request, bool record, bool *died,
                 GError **error) {
-    worker_request asked = {.op_index = op_number(c->op),
+    worker_request asked = {.op_index = c->op->number,
                             .outline = *c,
                             .request = *request,
                             .timeout = self->settings->timeout,

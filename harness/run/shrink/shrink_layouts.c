@@ -59,7 +59,7 @@ static void reset_attribute(shrinker *self, int attr) {
     shrinker_draft(self)->attrs[attr] = op->attrs[attr].initial;
     int64_t axis = self->best->attrs[attr].integer;
     int rank = self->best->operands[0].rank;
-    if (!shrinker_offer(self) && (op_triage_of(op)->axis_attrs >> attr & 1) != 0 && axis >= 0 && axis < rank) {
+    if (!shrinker_offer(self) && op->attrs[attr].is_axis && axis >= 0 && axis < rank) {
         shrinker_draft(self)->attrs[attr].integer = axis - rank;
         shrinker_offer(self);
     }

@@ -59,7 +59,7 @@ static bool describe(const npu_device *device, npu_greeting *greeting, GError **
     g_strlcpy(greeting->soc_name, soc != NULL ? soc : "", sizeof greeting->soc_name);
     read_version(api, "runtime", greeting->version);
     read_version(api, "driver", greeting->driver);
-    for (int i = 0; i < OP_COUNT; i++) {
+    for (int i = 0; i < op_count(); i++) {
         const char *library = device->kit.operators[i].library;
         g_strlcpy(greeting->libraries[i], library != NULL ? library : "", sizeof greeting->libraries[i]);
     }

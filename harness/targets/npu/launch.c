@@ -167,8 +167,7 @@ static bool synchronise(const launch *run) {
 }
 
 void launch_order(const npu_device *device, const npu_order *order, char *block, npu_outcome *result) {
-    launch run = {
-        .device = device, .api = &device->kit.api, .order = order, .op = op_table[order->op], .result = result};
+    launch run = {.device = device, .api = &device->kit.api, .order = order, .op = op_at(order->op), .result = result};
     *result = (npu_outcome){0};
     if (upload(&run, block)) {
         (run.op->device->plan != NULL ? queue_aclnn : queue_single_op)(&run);

@@ -14,7 +14,7 @@ typedef struct {
     soc_family soc;
     char version[NPU_NAME_SIZE];
     char driver[NPU_NAME_SIZE];
-    char libraries[OP_COUNT][NPU_PATH_SIZE]; /* the file that has each operator's entry point, or "" */
+    char libraries[NPU_OP_LIMIT][NPU_PATH_SIZE]; /* the file that has each operator's entry point, or "" */
 } npu_greeting;
 
 typedef struct {

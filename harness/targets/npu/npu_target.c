@@ -91,7 +91,7 @@ static npu_tensor describe_tensor(const operand *tensor, const mirror_place *pla
 
 static bool write_order(npu_target *self, const target_request *request, npu_order *order, GError **error) {
     const op_case *c = request->source;
-    order->op = op_number(c->op);
+    order->op = c->op->number;
     order->milliseconds = (int32_t)CLAMP(request->time_limit * 1000, 1, INT32_MAX);
     memcpy(order->attrs, c->attrs, sizeof order->attrs);
     for (int slot = 0; slot < c->op->operand_count; slot++) {
@@ -160,7 +160,7 @@ static bool call(target *base, const target_request *request, target_reply *repl
     if (!peer_ready(&self->worker) && !start(self, error)) {
         return false;
     }
-    if (self->greeting.libraries[op_number(op)][0] == '\0') {
+    if (self->greeting.libraries[op->number][0] == '\0') {
         bool single_op = op->device->plan == NULL;
         reply_skipped(reply, "the toolkit lacks the %s; %s", single_op ? "single-operator route" : "entry point",
                       ttk_advice);
@@ -190,13 +190,13 @@ static void list_operators(npu_target *self) {
     const npu_greeting *found = &self->greeting;
     g_autoptr(GString) build = g_string_new("");
     g_string_printf(build, "%s, CANN %s, driver %s", found->soc_name, found->version, found->driver);
-    for (int i = 0; i < OP_COUNT; i++) {
+    for (int i = 0; i < op_set_size(op_set_native()); i++) {
         bool has_library = found->libraries[i][0] != '\0';
-        if (op_runs_on(op_table[i], found->soc) && (has_library || op_table[i]->device->plan == NULL)) {
+        if (op_runs_on(op_at(i), found->soc) && (has_library || op_at(i)->device->plan == NULL)) {
             g_autofree char *name = has_library ? short_name(found->libraries[i]) : g_strdup("none");
-            g_string_append_printf(build, "%s %s %.*s", self->base.ops == 0 ? ";" : ",", op_table[i]->name,
+            g_string_append_printf(build, "%s %s %.*s", op_set_size(self->base.ops) == 0 ? ";" : ",", op_at(i)->name,
                                    SHORT_NAME_LENGTH, name);
-            self->base.ops |= (op_set)1 << i;
+            op_set_add(&self->base.ops, op_at(i));
         }
     }
     g_strlcpy(self->base.build, build->str, sizeof self->base.build);
@@ -208,7 +208,7 @@ target *npu_target_create(const check_settings *settings, GError **error) {
     self->settings = settings;
     if (npu_device_number(settings, &self->device, error) && mirror_open(&self->copies, error) && start(self, error)) {
         list_operators(self);
-        if (self->base.ops != 0) {
+        if (op_set_size(self->base.ops) > 0) {
             return &self->base;
         }
         fail(error, STATUS_CANNOT_RUN,

@@ -2,9 +2,12 @@
 #ifndef OPFUZZ_TARGETS_NPU_OP_DEVICE_H
 #define OPFUZZ_TARGETS_NPU_OP_DEVICE_H
 
-#include "harness/case/descriptor.h"
+#include "harness/case/registry.h"
 #include "harness/targets/npu/acl.h"
 #include "harness/targets/npu/soc.h"
+
+/* Room for the native operators, which are registered first. No other runs on a device. */
+enum { NPU_OP_LIMIT = 16 };
 
 typedef struct op_device op_device;
 struct op_device {

@@ -157,10 +157,10 @@ bool toolkit_load(toolkit *kit, GError **error) {
         return false;
     }
     g_ptr_array_extend(custom, built_in, NULL, NULL);
-    for (int i = 0; i < OP_COUNT; i++) {
-        const op_device *device = op_table[i]->device;
+    for (int i = 0; i < op_count(); i++) {
+        const op_device *device = op_at(i)->device;
         if (device != NULL && device->plan != NULL) {
-            find_operator(&kit->operators[i], op_table[i], custom);
+            find_operator(&kit->operators[i], op_at(i), custom);
         } else if (device != NULL) {
             kit->operators[i].library = file_of(&kit->api.aclopCompileAndExecute);
         }

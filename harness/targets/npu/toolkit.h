@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     acl_api api;
-    toolkit_operator operators[OP_COUNT];
+    toolkit_operator operators[NPU_OP_LIMIT];
 } toolkit;
 
 /* An error says what is missing. */

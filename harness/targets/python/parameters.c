@@ -27,8 +27,8 @@ static json_t *describe_operator(const op_descriptor *op) {
 
 char *parameters_describe(void) {
     g_autoptr(json_t) operators = json_object();
-    for (int i = 0; i < OP_COUNT; i++) {
-        json_object_set_new(operators, op_table[i]->snake_name, describe_operator(op_table[i]));
+    for (int i = 0; i < op_count(); i++) {
+        json_object_set_new(operators, op_at(i)->snake_name, describe_operator(op_at(i)));
     }
     return json_dumps(operators, JSON_COMPACT);
 }

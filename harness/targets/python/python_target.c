@@ -204,8 +204,10 @@ target *python_target_create(const check_settings *settings, const target_spec *
         destroy(&self->base);
         return NULL;
     }
-    for (int i = 0; i < OP_COUNT; i++) {
-        self->base.ops |= (op_set)(find_function(self, op_table[i]) != NULL) << i;
+    for (int i = 0; i < op_count(); i++) {
+        if (find_function(self, op_at(i)) != NULL) {
+            op_set_add(&self->base.ops, op_at(i));
+        }
     }
     g_strlcpy(self->base.build, json_member_text(self->greeting, "build"), sizeof self->base.build);
     return &self->base;

@@ -1,0 +1,18 @@
+#include "harness/ops/ops.h"
+
+#include <stdlib.h>
+
+void ops_register(void) {
+#define OPFUZZ_OPERATOR(name) op_register(&name##_descriptor, NULL);
+#include <opfuzz/operators.inc>
+#undef OPFUZZ_OPERATOR
+}
+
+void ops_register_in_worker(void) {
+    g_autoptr(GError) error = NULL;
+    ops_register();
+    if (!op_inherit_definitions(&error)) {
+        g_printerr("%s\n", error->message);
+        exit(STATUS_CANNOT_RUN);
+    }
+}
