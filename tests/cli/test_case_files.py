@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT, opfuzz, opfuzz_json, tensor, write_case
 
-SAMPLES = ROOT / "tests" / "files" / "samples"
+SAMPLES = ROOT / "tests" / "formats" / "samples"
 GOOD = tensor("float32", [2], [2, 1])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from conftest import ROOT, opfuzz, opfuzz_json, tensor
 
-SAMPLES = ROOT / "tests" / "files" / "samples"
+SAMPLES = ROOT / "tests" / "formats" / "samples"
 GRID = np.arange(24).reshape(2, 3, 4)
 BFLOAT16 = (GRID.astype("f4").view("u4") >> 16).astype("u2")
 
