@@ -1,6 +1,6 @@
 /* a = g / (1 + exp(-alpha g)) * w in binary32. With u = 2^-24, the denominator is within 3u of its value for the
- * rounded exponent, and the quotient and product add u each: 5u, where 8u is admitted. Mode 1 also rounds w and the
- * exponent, which the admitted set allows for. */
+ * rounded exponent, and the quotient and product add u each: 5u, where 8u is admitted. Modes 1 and 2 also round w and
+ * the exponent, which the admitted set allows for. */
 
 /* Writes t as n ln 2 + r. Returns r, and gives 2^n. That is infinite from t = 88.38 on; by then the sigmoid is below
  * 2^-126, where a zero activation is admitted. */
@@ -42,45 +42,51 @@ INLINE f32v at_most(f32v value, f32v limit) {
 }
 
 INLINE f32v gate_at(const ofk_activation *activation, ofk_span gates, int64_t i) {
-    if (!activation->interleaved) {
-        return load_float(gates, i, activation->dtype);
-    }
-    return at_most(widen(activation->dtype, load_bits(gates, i, 4) & 0xffff), splat(activation->limit));
+    f32v gate = activation->mode == OFK_SWIGLU_INTERLEAVED ? widen(activation->dtype, load_bits(gates, i, 4) & 0xffff)
+                                                           : load_float(gates, i, activation->dtype);
+    return ofk_has_alpha_and_bias(activation->mode) ? at_most(gate, splat(activation->limit)) : gate;
 }
 
 INLINE f32v linear_at(const ofk_activation *activation, ofk_span linears, int64_t i) {
-    if (!activation->interleaved) {
-        return load_float(linears, i, activation->dtype);
+    f32v linear = activation->mode == OFK_SWIGLU_INTERLEAVED ? widen(activation->dtype, load_bits(linears, i, 4) >> 16)
+                                                             : load_float(linears, i, activation->dtype);
+    if (activation->mode == OFK_SWIGLU_PLAIN) {
+        return linear;
     }
     f32v limit = splat(activation->limit);
-    f32v linear = at_most(widen(activation->dtype, load_bits(linears, i, 4) >> 16), limit);
-    return choose(linear < -limit, -limit, linear) + activation->bias;
+    linear = choose(linear < -limit, -limit, at_most(linear, limit));
+    return ofk_has_alpha_and_bias(activation->mode) ? linear + activation->bias : linear;
 }
 
 /* In two passes: as one, each vector is so long a chain that the processor overlaps few of them. */
-INLINE void activate_as(opfuzz_dtype dtype, bool interleaved, ofk_activation activation, ofk_span gates,
+INLINE void activate_as(opfuzz_dtype dtype, ofk_swiglu_mode mode, ofk_activation activation, ofk_span gates,
                         ofk_span linears, int64_t count, float *results) {
     activation.dtype = dtype;
-    activation.interleaved = interleaved;
+    activation.mode = mode;
     for (int64_t i = 0; i < count; i += LANES) {
         f32v g = gate_at(&activation, gates, i);
         f32v power;
-        f32v r = reduce_exponent(interleaved ? g * -activation.alpha : -g, &power);
+        f32v r = reduce_exponent(ofk_has_alpha_and_bias(mode) ? g * -activation.alpha : -g, &power);
         store(results + i, (u32v)fused(exp_near_zero(r), power, splat(1.0F)));
     }
     for (int64_t i = 0; i < count; i += LANES) {
         f32v quotient = gate_at(&activation, gates, i) / (f32v)load(results + i);
+        quotient = mode == OFK_SWIGLU_CLAMPED_SILU ? at_most(quotient, splat(activation.limit)) : quotient;
         store(results + i, (u32v)rounded_to(dtype, quotient * linear_at(&activation, linears, i)));
     }
 }
 
 static void activate_tile(const ofk_activation *activation, ofk_span gates, ofk_span linears, int64_t count,
                           float *results) {
-    if (activation->interleaved) {
-        activate_as(activation->dtype, true, *activation, gates, linears, count, results);
+    if (activation->mode == OFK_SWIGLU_INTERLEAVED) {
+        activate_as(activation->dtype, OFK_SWIGLU_INTERLEAVED, *activation, gates, linears, count, results);
+    } else if (activation->mode == OFK_SWIGLU_CLAMPED_GATE) {
+        activate_as(activation->dtype, OFK_SWIGLU_CLAMPED_GATE, *activation, gates, linears, count, results);
+    } else if (activation->mode == OFK_SWIGLU_CLAMPED_SILU) {
+        activate_as(activation->dtype, OFK_SWIGLU_CLAMPED_SILU, *activation, gates, linears, count, results);
     } else if (activation->dtype == OPFUZZ_FLOAT16) {
-        activate_as(OPFUZZ_FLOAT16, false, *activation, gates, linears, count, results);
+        activate_as(OPFUZZ_FLOAT16, OFK_SWIGLU_PLAIN, *activation, gates, linears, count, results);
     } else {
-        activate_as(OPFUZZ_BFLOAT16, false, *activation, gates, linears, count, results);
+        activate_as(OPFUZZ_BFLOAT16, OFK_SWIGLU_PLAIN, *activation, gates, linears, count, results);
     }
 }

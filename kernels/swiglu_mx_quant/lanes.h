@@ -11,9 +11,21 @@ enum {
     OFK_STRIP_PITCH = OFK_STRIP + 16 /* between a strip's rows; a power of two would crowd one cache set */
 };
 
+/* By swiglu_mode. All but the first clamp the linear part. */
+typedef enum {
+    OFK_SWIGLU_PLAIN,
+    OFK_SWIGLU_INTERLEAVED,  /* as the next, but gates and linear parts alternate */
+    OFK_SWIGLU_CLAMPED_GATE, /* with alpha and bias */
+    OFK_SWIGLU_CLAMPED_SILU,
+} ofk_swiglu_mode;
+
+static inline bool ofk_has_alpha_and_bias(ofk_swiglu_mode mode) {
+    return mode == OFK_SWIGLU_INTERLEAVED || mode == OFK_SWIGLU_CLAMPED_GATE;
+}
+
 typedef struct {
     opfuzz_dtype dtype;
-    bool interleaved; /* mode 1: gates and linear parts alternate, and the three below apply */
+    ofk_swiglu_mode mode;
     float limit;
     float alpha;
     float bias;

@@ -22,16 +22,21 @@ static bool check_dimension(const char *name, int64_t dimension, int rank, int *
     return ofk_require(from_end == -1 || from_end == -2, name, "it must be one of x's last two dimensions");
 }
 
-static bool check_activation(const opfuzz_swiglu_mx_quant_attrs *attrs, int halved_axis) {
-    if (attrs->swiglu_mode == 0) {
+static bool check_activation(const opfuzz_swiglu_mx_quant_attrs *attrs, int halved_axis, int block_axis) {
+    int64_t mode = attrs->swiglu_mode;
+    if (mode == OFK_SWIGLU_PLAIN) {
         return true;
     }
-    return ofk_require(attrs->swiglu_mode == 1, "swiglu_mode", "it must be 0 or 1") &&
-           ofk_require(halved_axis == OFK_LAST_AXIS, "swiglu_mode", "1 needs activate_dim to be the last dimension") &&
+    bool ignored = mode == OFK_SWIGLU_CLAMPED_SILU;
+    return ofk_require((uint64_t)mode <= OFK_SWIGLU_CLAMPED_SILU, "swiglu_mode", "it must be 0 to 3") &&
+           ofk_require(halved_axis == OFK_LAST_AXIS, "swiglu_mode",
+                       "1 to 3 need activate_dim to be the last dimension") &&
+           ofk_require(block_axis == OFK_LAST_AXIS || mode == OFK_SWIGLU_INTERLEAVED, "swiglu_mode",
+                       "2 and 3 need axis to be the last dimension") &&
            ofk_require(attrs->clamp_limit > 0 && attrs->clamp_limit <= FLT_MAX, "clamp_limit",
                        "it must be finite and above 0") &&
-           ofk_require(isfinite(attrs->glu_alpha), "glu_alpha", "it must be finite") &&
-           ofk_require(isfinite(attrs->glu_bias), "glu_bias", "it must be finite");
+           ofk_require(ignored || isfinite(attrs->glu_alpha), "glu_alpha", "it must be finite") &&
+           ofk_require(ignored || isfinite(attrs->glu_bias), "glu_bias", "it must be finite");
 }
 
 static bool check_quantization(const opfuzz_swiglu_mx_quant_attrs *attrs, const opfuzz_tensor *y) {
@@ -140,8 +145,9 @@ bool ofk_plan_swiglu(const opfuzz_tensor *x, const opfuzz_tensor *group_index,
     if (!(ofk_check_tensors(arguments, 3 + grouped) &&
           ofk_require(x->rank >= 2 && x->rank < OPFUZZ_MAX_RANK, "x", "the rank must be 2 to 7") &&
           check_dimension("activate_dim", attrs->activate_dim, x->rank, &plan->halved_axis) &&
-          check_dimension("axis", attrs->axis, x->rank, &block_axis) && check_activation(attrs, plan->halved_axis) &&
-          check_quantization(attrs, y) && plan_shape(x, plan))) {
+          check_dimension("axis", attrs->axis, x->rank, &block_axis) &&
+          check_activation(attrs, plan->halved_axis, block_axis) && check_quantization(attrs, y) &&
+          plan_shape(x, plan))) {
         return false;
     }
     plan->column_blocks = block_axis != OFK_LAST_AXIS;

@@ -52,7 +52,7 @@ static void prefetch_codes(const swiglu_job *job, ofk_tile tile) {
 
 /* Tiles are of y. Results are padded with junk to a whole vector. */
 static void activate(const swiglu_job *job, ofk_tile tile, ofk_buffer buffers[2], float *results) {
-    bool interleaved = job->activation.interleaved;
+    bool interleaved = job->activation.mode == OFK_SWIGLU_INTERLEAVED;
     ofk_span gates = interleaved ? read_pairs(job, tile, buffers) : ofk_read(&job->gates, tile, &buffers[0]);
     ofk_span linears = interleaved ? gates : ofk_read(&job->linears, tile, &buffers[1]);
     prefetch_codes(job, tile);
@@ -166,7 +166,7 @@ static void quantize_bands(const void *opaque, ofk_share share) {
 }
 
 static void view_operands(swiglu_job *job, const opfuzz_tensor *x, bool gate_first) {
-    if (job->activation.interleaved) {
+    if (job->activation.mode == OFK_SWIGLU_INTERLEAVED) {
         ofk_shape shape = ofk_shape_of(x);
         job->gates = ofk_view_of(x, &shape, &ofk_row_major);
         return;
@@ -184,13 +184,13 @@ opfuzz_status opfuzz_swiglu_mx_quant(const opfuzz_tensor *x, const opfuzz_tensor
     if (!ofk_plan_swiglu(x, group_index, attrs, y, mxscale, &plan)) {
         return ofk_refusal();
     }
-    swiglu_job job = {
-        .lanes = OFK_PICK_LANES(ofk_swiglu),
-        .plan = &plan,
-        .activation = {x->dtype, attrs->swiglu_mode == 1, attrs->clamp_limit, attrs->glu_alpha, attrs->glu_bias},
-        .quantizer = {formats[y->dtype], attrs->round_mode, attrs->scale_alg == 1},
-        .y = y->data,
-        .mxscale = mxscale->data};
+    swiglu_job job = {.lanes = OFK_PICK_LANES(ofk_swiglu),
+                      .plan = &plan,
+                      .activation = {x->dtype, (ofk_swiglu_mode)attrs->swiglu_mode, attrs->clamp_limit,
+                                     attrs->glu_alpha, attrs->glu_bias},
+                      .quantizer = {formats[y->dtype], attrs->round_mode, attrs->scale_alg == 1},
+                      .y = y->data,
+                      .mxscale = mxscale->data};
     view_operands(&job, x, attrs->activate_left);
     int64_t elements = plan.rows_in_all * plan.columns;
     if (plan.column_blocks) {

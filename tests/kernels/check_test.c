@@ -137,7 +137,7 @@ static void a_bad_attribute_is_named(UNUSED_STATE) {
         {SWIGLU_MX_QUANT, ACTIVATE_DIM, {-2, 0}, "swiglu_mode"},
         {SWIGLU_MX_QUANT, AXIS, {-3, 0}, "axis"},
         {SWIGLU_MX_QUANT, AXIS, {INT64_MAX, 0}, "axis"},
-        {SWIGLU_MX_QUANT, SWIGLU_MODE, {2, 0}, "swiglu_mode"},
+        {SWIGLU_MX_QUANT, SWIGLU_MODE, {4, 0}, "swiglu_mode"},
         {SWIGLU_MX_QUANT, CLAMP_LIMIT, {0, 0}, "clamp_limit"},
         {SWIGLU_MX_QUANT, CLAMP_LIMIT, {0, INFINITY}, "clamp_limit"},
         {SWIGLU_MX_QUANT, GLU_ALPHA, {0, NAN}, "glu_alpha"},
