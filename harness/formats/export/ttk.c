@@ -7,18 +7,17 @@
 #include "harness/formats/export/arrays.h"
 #include "harness/formats/ttk_names.h"
 
-#include <csv.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 const char ttk_header[] =
     "testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes,remark\n";
 
 static void append_cell(GString *csv, const GString *cell) {
-    size_t start = g_string_append_c(csv, ',')->len;
-    size_t size = csv_write(NULL, 0, cell->str, cell->len);
-    g_string_set_size(csv, start + size);
-    csv_write(csv->str + start, size, cell->str, cell->len);
+    g_autoptr(GString) escaped = g_string_new(cell->str);
+    g_string_replace(escaped, "\"", "\"\"", 0);
+    g_string_append_printf(csv, ",\"%s\"", escaped->str);
 }
 
 static void append_shape(GString *cell, const operand *tensor) {

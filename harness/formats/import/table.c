@@ -2,23 +2,48 @@
 
 #include "harness/base/spaces.h"
 
-#include <csv.h>
 #include <string.h>
 
 enum { MOST_LINES_IN_ROW = 100, MOST_LINES_BEFORE_HEADER = 100 };
 
 typedef struct {
-    GPtrArray *cells;
-    bool ended;
+    GStrvBuilder *cells;
+    GString *cell;
+    enum { BEFORE_CELL, UNQUOTED, QUOTED, AFTER_QUOTE } place;
+    gsize quote_at; /* in the cell, of the quote that may have closed it */
 } row_builder;
 
-static void add_cell(void *bytes, size_t size, void *context) {
-    char *cell = spaces_trim(g_utf8_make_valid(size > 0 ? bytes : "", (gssize)size));
-    g_ptr_array_add(((row_builder *)context)->cells, cell);
-}
-
-static void end_row(G_GNUC_UNUSED int terminator, void *context) {
-    ((row_builder *)context)->ended = true;
+/* Takes one character, where a newline ends a line. False if it breaks the rules of quoting; it is then kept as text.
+ */
+static bool take_character(row_builder *row, char next, char delimiter) {
+    bool blank = next == ' ' || next == '\t';
+    if (row->place != QUOTED && (next == delimiter || next == '\n')) {
+        gsize length = row->place == AFTER_QUOTE ? row->quote_at : row->cell->len;
+        g_autofree char *cell = spaces_trim(g_utf8_make_valid(row->cell->str, (gssize)length));
+        g_strv_builder_add(row->cells, cell);
+        g_string_truncate(row->cell, 0);
+        row->place = BEFORE_CELL;
+        return true;
+    }
+    if (row->place == BEFORE_CELL && (blank || next == '"')) {
+        row->place = blank ? BEFORE_CELL : QUOTED;
+        return true;
+    }
+    if (row->place == AFTER_QUOTE && next == '"' && row->cell->len == row->quote_at + 1) {
+        row->place = QUOTED; /* two quotes stand for one */
+        return true;
+    }
+    bool sound = row->place == AFTER_QUOTE ? blank : row->place == QUOTED || next != '"';
+    if (row->place == BEFORE_CELL || row->place == UNQUOTED) {
+        row->place = UNQUOTED;
+    } else if (next == '"') {
+        row->place = AFTER_QUOTE;
+        row->quote_at = row->cell->len;
+    } else if (!blank) {
+        row->place = QUOTED;
+    }
+    g_string_append_c(row->cell, next);
+    return sound;
 }
 
 static const char *take_line(table *self, size_t *length) {
@@ -32,31 +57,35 @@ static const char *take_line(table *self, size_t *length) {
     return start;
 }
 
-/* Feeds libcsv a line at a time, so that a bad row ends where it should and has a line number. */
-static GStrv parse_row(table *self, unsigned char options, int most_lines) {
-    struct csv_parser parser;
-    csv_init(&parser, options | CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)self->delimiter);
-    row_builder row = {g_ptr_array_new_null_terminated(8, g_free, TRUE), false};
-    bool sound = true;
-    for (int lines = 0; sound && !row.ended && lines < most_lines && self->at < self->end; lines++) {
+/* NULL if a quote is still open after `most_lines`, or if it is `strict` and the quoting is wrong. */
+static GStrv parse_row(table *self, bool strict, int most_lines) {
+    g_autoptr(GStrvBuilder) cells = g_strv_builder_new();
+    g_autoptr(GString) cell = g_string_new("");
+    row_builder row = {cells, cell, BEFORE_CELL, 0};
+    for (int lines = 0; lines < most_lines && self->at < self->end; lines++) {
         size_t length = 0;
         const char *line = take_line(self, &length);
-        sound = csv_parse(&parser, line, length, add_cell, end_row, &row) == length &&
-                csv_parse(&parser, "\n", 1, add_cell, end_row, &row) == 1;
+        for (size_t i = 0; i < length; i++) {
+            if (!take_character(&row, line[i], self->delimiter) && strict) {
+                return NULL;
+            }
+        }
+        take_character(&row, '\n', self->delimiter);
+        if (row.place != QUOTED) {
+            return g_strv_builder_end(cells);
+        }
     }
-    csv_free(&parser);
-    return (GStrv)g_ptr_array_free(row.cells, !row.ended);
+    return NULL;
 }
 
 /* A row that breaks the rules of quoting gets its first line alone, so an open quote swallows no other row. */
 static GStrv take_row(table *self) {
     self->line = self->lines_read + 1;
     table start = *self;
-    GStrv cells = parse_row(self, CSV_STRICT, MOST_LINES_IN_ROW);
+    GStrv cells = parse_row(self, true, MOST_LINES_IN_ROW);
     if (cells == NULL) {
         *self = start;
-        cells = parse_row(self, 0, 1);
+        cells = parse_row(self, false, 1);
     }
     return cells;
 }
