@@ -59,7 +59,7 @@ if(PROJECT_IS_TOP_LEVEL AND OPFUZZ_BUILD_HARNESS)
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SECTION devel)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang, libclang-rt-${major}-dev, libomp-${major}-dev, llvm, afl++")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${major}, libclang-rt-${major}-dev, libomp-${major}-dev, llvm-${major}, llvm, afl++")
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-numpy)
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3-torch)
     set(CPACK_DEBIAN_PACKAGE_DESCRIPTION

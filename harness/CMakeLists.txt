@@ -1,5 +1,4 @@
-pkg_check_modules(HARNESS_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.74 jansson libxxhash)
-find_library(OPFUZZ_CSV_LIBRARY csv REQUIRED)
+pkg_check_modules(HARNESS_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.72 jansson libxxhash)
 
 # No sanitizers or coverage here: only the code under test is instrumented, and every program shares this one build.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -9,7 +8,10 @@ target_include_directories(opfuzz_harness PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJ
 # Elements pass through untyped buffers.
 target_compile_options(opfuzz_harness PUBLIC -fno-strict-aliasing)
 target_compile_definitions(opfuzz_harness PUBLIC OPFUZZ_VERSION="${PROJECT_VERSION}")
-target_link_libraries(opfuzz_harness PUBLIC opfuzz_oracles PkgConfig::HARNESS_LIBRARIES "${OPFUZZ_CSV_LIBRARY}" ${CMAKE_DL_LIBS} m)
+# Ubuntu 22.04 has GLib 2.72, so a call of anything newer must not compile quietly.
+target_compile_definitions(opfuzz_harness PUBLIC GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
+                                                 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
+target_link_libraries(opfuzz_harness PUBLIC opfuzz_oracles PkgConfig::HARNESS_LIBRARIES ${CMAKE_DL_LIBS} m)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c cli/commands/*.c cli/campaign/*.c)
 add_executable(opfuzz ${sources})

@@ -1,7 +1,12 @@
 # Workers hold the built-in kernels compiled for an engine. Each engine has its own compiler, whichever one builds the
 # rest of the project, so these are custom commands.
 find_program(OPFUZZ_CLANG NAMES clang REQUIRED)
-find_program(OPFUZZ_CLANGXX NAMES clang++ REQUIRED)
+# Plug-ins must be compiled for the workers' own sanitizer runtime, whichever clang comes first in PATH later on.
+execute_process(COMMAND ${OPFUZZ_CLANG} -print-prog-name=clang OUTPUT_VARIABLE clang OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(REAL_PATH "${clang}" clang)
+cmake_path(GET clang PARENT_PATH OPFUZZ_LLVM_FOLDER)
+set(OPFUZZ_CLANGXX "${OPFUZZ_LLVM_FOLDER}/clang++")
+set_property(SOURCE base/installation.c PROPERTY COMPILE_DEFINITIONS OPFUZZ_LLVM_FOLDER="${OPFUZZ_LLVM_FOLDER}")
 pkg_check_modules(WORKER_LIBRARIES REQUIRED glib-2.0 jansson libxxhash mpfr)
 set(OPFUZZ_SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
 file(GLOB_RECURSE OPFUZZ_KERNEL_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.c")

@@ -8,3 +8,7 @@ char *installation_path(const char *relative) {
     g_autofree char *path = g_build_filename(program, "..", "..", relative, NULL);
     return g_canonicalize_filename(path, NULL);
 }
+
+char *installation_llvm_tool(const char *name) {
+    return g_build_filename(OPFUZZ_LLVM_FOLDER, name, NULL);
+}

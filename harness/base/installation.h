@@ -5,4 +5,7 @@
 /* The absolute path of, say, "libexec/opfuzz-worker", "include" or "share/opfuzz/corpora/seeds". Free it. */
 char *installation_path(const char *relative);
 
+/* The path of "clang", "llvm-cov" and their like, in the release of LLVM that built the workers. Free it. */
+char *installation_llvm_tool(const char *name);
+
 #endif

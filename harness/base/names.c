@@ -86,3 +86,10 @@ char *printable_lines(const char *bytes) {
     }
     return g_strjoinv("\n", lines);
 }
+
+void strv_append(GStrv *words, const char *word) {
+    guint count = *words != NULL ? g_strv_length(*words) : 0;
+    *words = g_renew(char *, *words, count + 2);
+    (*words)[count] = g_strdup(word);
+    (*words)[count + 1] = NULL;
+}

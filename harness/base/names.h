@@ -2,6 +2,7 @@
 #ifndef OPFUZZ_BASE_NAMES_H
 #define OPFUZZ_BASE_NAMES_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 /* Equal but for letter case, underscores and hyphens. */
@@ -19,5 +20,8 @@ char *printable_line(const char *bytes);
 
 /* The same, with its line breaks kept. */
 char *printable_lines(const char *bytes);
+
+/* Adds a copy of `word` to a NULL-terminated list, which may itself be NULL. */
+void strv_append(GStrv *words, const char *word);
 
 #endif

@@ -6,7 +6,7 @@
 
 struct arguments {
     const option_spec *const *groups;
-    GHashTable *values; /* option name to a GPtrArray; the operands are under "" */
+    GHashTable *values; /* option name to a GStrv; the operands are under "" */
 };
 
 void arguments_destroy(arguments *given) {
@@ -15,27 +15,26 @@ void arguments_destroy(arguments *given) {
 }
 
 const option_spec *arguments_find_option(const arguments *given, const char *name, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_auto(GStrv) names = NULL;
     for (const option_spec *const *group = given->groups; *group != NULL; group++) {
         for (const option_spec *option = *group; option->name != NULL; option++) {
             if (strcmp(option->name, name) == 0) {
                 return option;
             }
-            g_ptr_array_add(names, (char *)option->name);
+            strv_append(&names, option->name);
         }
     }
-    g_autofree char *hint = names_suggest(name, (const char *const *)names->pdata);
+    g_autofree char *hint = names_suggest(name, (const char *const *)names);
     fail(error, STATUS_BAD_INPUT, "unknown option \"%s\"; %s", name, hint);
     return NULL;
 }
 
 void arguments_add(arguments *given, const char *name, const char *value) {
-    GPtrArray *values = g_hash_table_lookup(given->values, name);
-    if (values == NULL) {
-        values = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-        g_hash_table_insert(given->values, g_strdup(name), values);
-    }
-    g_ptr_array_add(values, g_strdup(value));
+    GStrv values = NULL;
+    g_autofree char *key = NULL;
+    g_hash_table_steal_extended(given->values, name, (void **)&key, (void **)&values);
+    strv_append(&values, value);
+    g_hash_table_insert(given->values, g_strdup(name), values);
 }
 
 /* Not getopt_long: it takes abbreviations, which a later option would break. Returns the words used, or 0. */
@@ -65,7 +64,7 @@ static int take_option(arguments *given, char **words, GError **error) {
 arguments *arguments_create(const option_spec *const *groups, char **words, GError **error) {
     g_autoptr(arguments) given = g_new(arguments, 1);
     given->groups = groups;
-    given->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    given->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
     bool options_ended = false;
     for (int used = 1; *words != NULL; words += used) {
         used = 1;
@@ -87,8 +86,8 @@ arguments *arguments_create(const option_spec *const *groups, char **words, GErr
 
 const char *const *arguments_all(const arguments *given, const char *name) {
     static const char *const none[] = {NULL};
-    const GPtrArray *values = g_hash_table_lookup(given->values, name);
-    return values != NULL ? (const char *const *)values->pdata : none;
+    const char *const *values = g_hash_table_lookup(given->values, name);
+    return values != NULL ? values : none;
 }
 
 const char *const *arguments_operands(const arguments *given) {
@@ -96,8 +95,8 @@ const char *const *arguments_operands(const arguments *given) {
 }
 
 const char *arguments_text(const arguments *given, const char *name) {
-    const GPtrArray *values = g_hash_table_lookup(given->values, name);
-    return values != NULL ? values->pdata[values->len - 1] : NULL;
+    GStrv values = g_hash_table_lookup(given->values, name);
+    return values != NULL ? values[g_strv_length(values) - 1] : NULL;
 }
 
 bool arguments_has(const arguments *given, const char *name) {

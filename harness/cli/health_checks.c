@@ -49,7 +49,7 @@ static char *probe_symbolizer(G_GNUC_UNUSED const check_settings *given, GError 
 
 static char *probe_plugins(const check_settings *given, GError **error) {
     g_autofree char *example = installation_path("share/opfuzz/examples/xlog1py.c");
-    return session_starts(given, example, error) ? find_program("clang", error) : NULL;
+    return session_starts(given, example, error) ? installation_llvm_tool("clang") : NULL;
 }
 
 static char *probe_model(const check_settings *given, const char *name, bool on_device, GError **error) {

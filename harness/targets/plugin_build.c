@@ -45,7 +45,9 @@ static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavou
     g_autofree char *own_folder = g_path_get_dirname(source);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     bool is_c = g_str_has_suffix(source, ".c");
-    g_strv_builder_add(words, is_c ? toolchains[flavour].c_compiler : toolchains[flavour].cxx_compiler);
+    const char *name = is_c ? toolchains[flavour].c_compiler : toolchains[flavour].cxx_compiler;
+    g_autofree char *compiler = flavour == BUILD_FOR_AFL ? g_strdup(name) : installation_llvm_tool(name);
+    g_strv_builder_add(words, compiler);
     g_strv_builder_addv(words, (const char **)common_flags);
     if (toolchains[flavour].coverage != NULL) {
         g_strv_builder_add(words, toolchains[flavour].coverage);

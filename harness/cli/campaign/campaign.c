@@ -128,7 +128,7 @@ exit_status campaign_run(session *checking, campaign_folder *folder, const campa
     }
     g_autoptr(json_t) nights = nights_load(folder->path, folder->notes);
     g_autoptr(json_t) before = history_create(folder->path, nights, folder->notes);
-    g_autoptr(GPtrArray) saved_keys = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autoptr(GPtrArray) saved_keys = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(fuzz_summary) totals = fuzz_summary_create();
     *night = night_create(checking, settings->name, nights);
     json_object_set_new(*night, "seed", json_integer((json_int_t)settings->fuzzing.seed));

@@ -11,7 +11,7 @@ typedef struct {
     const fuzz_observer *observer;
     json_t *night;
     const json_t *earlier; /* the target's "findings" before tonight, or NULL */
-    GPtrArray *saved_keys; /* whose case in findings/ is known to fail tonight; NULL-terminated */
+    GPtrArray *saved_keys; /* whose case in findings/ is known to fail tonight */
     fuzz_summary *totals;  /* of all slices */
     atomic_bool stopping;  /* the stage's time is up, or a signal came; checks then fail at once */
     atomic_int_least64_t deadline;

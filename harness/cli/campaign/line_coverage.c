@@ -1,6 +1,7 @@
 #include "harness/cli/campaign/line_coverage.h"
 
 #include "harness/base/files.h"
+#include "harness/base/installation.h"
 #include "harness/base/names.h"
 #include "harness/formats/case_file/case_file.h"
 
@@ -8,11 +9,13 @@
 static const double overhead_seconds = 1;
 static const double call_seconds = 2;
 
-static char *run_tool(const char *const *words, GError **error) {
+static char *run_tool(const char **words, GError **error) {
+    g_autofree char *program = installation_llvm_tool(words[0]);
+    words[0] = program;
     g_autofree char *printed = NULL;
     int status = 0;
-    bool ran = g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
-                            &printed, NULL, &status, error) &&
+    bool ran = g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &printed, NULL, &status,
+                            error) &&
                g_spawn_check_wait_status(status, error);
     return ran ? g_steal_pointer(&printed) : NULL;
 }

@@ -38,8 +38,10 @@ static void relay_notice(void *context, const char *sentence) {
 }
 
 static bool run_slice(campaign_state *self, fuzz_settings *plan, fuzz_summary *summary, GError **error) {
-    g_auto(GStrv) saved_keys = g_strdupv((char **)self->saved_keys->pdata);
-    plan->saved_keys = (const char *const *)saved_keys;
+    g_autoptr(GPtrArray) saved_keys = g_ptr_array_new();
+    g_ptr_array_extend(saved_keys, self->saved_keys, NULL, NULL);
+    g_ptr_array_add(saved_keys, NULL);
+    plan->saved_keys = (const char *const *)saved_keys->pdata;
     plan->interrupted = &self->stopping;
     GError *cause = NULL;
     fuzz_run(self->checking, plan, &(fuzz_observer){self, NULL, relay_finding, relay_notice}, summary, &cause);

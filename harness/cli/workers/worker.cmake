@@ -1,5 +1,7 @@
-execute_process(COMMAND ${OPFUZZ_CLANG} -print-file-name=libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a
-                OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
+# Where the archive lies, and whether its name holds the processor's, differs between builds of clang, which alone knows.
+execute_process(COMMAND ${OPFUZZ_CLANG} -fsanitize=fuzzer "-###" -x c /dev/null ERROR_VARIABLE commands)
+string(REGEX MATCH "[^\"]*/libclang_rt\\.fuzzer(-[^\"/]*)?\\.a" libfuzzer "${commands}")
+string(REPLACE /libclang_rt.fuzzer /libclang_rt.fuzzer_no_main libfuzzer "${libfuzzer}")
 if(NOT EXISTS "${libfuzzer}")
     message(FATAL_ERROR "clang has no libFuzzer: install libclang-rt-dev")
 endif()

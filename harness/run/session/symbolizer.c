@@ -1,6 +1,7 @@
 #include "harness/run/session/symbolizer.h"
 
 #include "harness/base/json.h"
+#include "harness/base/names.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,7 +42,7 @@ static void leave_group(G_GNUC_UNUSED void *unused) {
 }
 
 /* `words` is the command, with the queries from `first` on. */
-static bool ask(symbolizer *self, GPtrArray *words, guint first, GError **error) {
+static bool ask(symbolizer *self, GStrv words, guint first, GError **error) {
     /* Nothing of ours, so that it never fetches debugging data from a server. */
     char *environment[] = {NULL};
     g_autofree char *output = NULL;
@@ -51,33 +52,31 @@ static bool ask(symbolizer *self, GPtrArray *words, guint first, GError **error)
     int status = 0;
     do {
         g_clear_pointer(&output, g_free);
-        if (!g_spawn_sync(NULL, (char **)words->pdata, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                          leave_group, NULL, &output, NULL, &status, &cause)) {
+        if (!g_spawn_sync(NULL, words, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, leave_group, NULL,
+                          &output, NULL, &status, &cause)) {
             return fail(error, STATUS_CANNOT_RUN,
                         "cannot name the place of a crash: %s; it comes with the package llvm", cause->message);
         }
     } while (WIFSIGNALED(status) && ++tries < TRIES);
     g_autoptr(json_t) answers = json_loads(output, 0, NULL);
-    for (guint i = first; i < words->len; i++) {
+    for (guint i = first; words[i] != NULL; i++) {
         json_t *frames = json_object_get(json_array_get(answers, i - first), "Symbol");
-        g_hash_table_insert(self->known, g_strdup(words->pdata[i]), json_incref(frames));
+        g_hash_table_insert(self->known, g_strdup(words[i]), json_incref(frames));
     }
     return true;
 }
 
 static bool look_up(symbolizer *self, const char *log, GError **error) {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    g_ptr_array_add(words, g_strdup("llvm-symbolizer"));
-    g_ptr_array_add(words, g_strdup("--output-style=JSON"));
-    guint first = words->len;
+    g_auto(GStrv) words = g_strsplit("llvm-symbolizer --output-style=JSON", " ", -1);
+    guint first = g_strv_length(words);
     g_autoptr(GMatchInfo) frame = NULL;
     for (g_regex_match(self->frame, log, 0, &frame); g_match_info_matches(frame); g_match_info_next(frame, NULL)) {
         g_autofree char *query = query_of(frame);
         if (!g_hash_table_contains(self->known, query) && worth_asking(query)) {
-            g_ptr_array_add(words, g_steal_pointer(&query));
+            strv_append(&words, query);
         }
     }
-    return words->len == first || ask(self, words, first, error);
+    return words[first] == NULL || ask(self, words, first, error);
 }
 
 static gboolean annotate_frame(const GMatchInfo *frame, GString *out, void *context) {
