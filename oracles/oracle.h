@@ -40,7 +40,8 @@ typedef struct {
     accuracy_level level;
     double ulps; /* the N of ulp:N */
     bool flush_subnormals;
-    bool no_screen; /* MPFR decides every element */
+    bool no_screen;       /* MPFR decides every element */
+    uint32_t conventions; /* accepted by the harness, once an oracle has judged */
 
     /* Only for formulas. */
     double absolute; /* the E of abs:E */

@@ -1,6 +1,7 @@
 #include "harness/case/settings.h"
 
 #include "harness/base/names.h"
+#include "harness/case/allowances.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -142,6 +143,7 @@ static void append_option(GString *line, const char *name, const char *value, co
 char *settings_format_options(const check_settings *settings) {
     GString *line = g_string_new("");
     g_autofree char *accuracy = accuracy_format(&settings->rules);
+    g_autofree char *allowances = allowances_format(&settings->rules);
     g_autofree char *timeout = g_strdup_printf("%g", settings->timeout);
     for (int i = 0; i < settings->target_count; i++) {
         append_option(line, "target", settings->targets[i].name, "");
@@ -151,6 +153,6 @@ char *settings_format_options(const check_settings *settings) {
     append_option(line, "device", settings->device, "");
     append_option(line, "timeout", timeout, "0");
     append_option(line, "accuracy", accuracy, "fp32");
-    append_option(line, "allow", settings->rules.flush_subnormals ? "flush-subnormals" : "", "");
+    append_option(line, "allow", allowances, "");
     return g_string_free(line, FALSE);
 }

@@ -2,6 +2,7 @@
 #include "harness/base/spaces.h"
 
 #include "harness/base/names.h"
+#include "harness/case/allowances.h"
 
 const option_spec check_options[] = {
     {"target", "T", "builtin (default), oracle, recorded, torch, npu, or a .c, .cpp, .so or .py file; repeatable"},
@@ -11,7 +12,7 @@ const option_spec check_options[] = {
     {"timeout", "T", "the limit for one call (default: 5s, and more for a large case)"},
     {"memory", "SIZE", "the limit for one case's tensors (default: half of what is free)"},
     {"accuracy", "A", "exact, fp32 (default) or ulp:N"},
-    {"allow", "flush-subnormals", "also admit the results of hardware that flushes subnormals"},
+    {"allow", "NAME", "also admit flush-subnormals, or a convention that a finding names; repeatable"},
     {"no-screen", NULL, "let MPFR decide every element; the verdicts are the same, and come slower"},
     {0},
 };
@@ -56,7 +57,6 @@ static bool check_options_are_used(const check_settings *settings, GError **erro
 }
 
 bool read_check_settings(const arguments *given, check_settings *settings, GError **error) {
-    static const char *const allowances[] = {"flush-subnormals", NULL};
     settings_init(settings);
     for (const char *const *name = arguments_all(given, "target"); *name != NULL; name++) {
         if (!settings_add_target(settings, *name, error)) {
@@ -69,9 +69,10 @@ bool read_check_settings(const arguments *given, check_settings *settings, GErro
     }
     settings->rules.no_screen = arguments_has(given, "no-screen");
     const char *accuracy = arguments_text(given, "accuracy");
+    g_autofree char *allowances = g_strjoinv(",", (char **)arguments_all(given, "allow"));
     return (settings->target_count > 0 || settings_add_target(settings, "builtin", error)) &&
            (accuracy == NULL || accuracy_parse(accuracy, &settings->rules, error)) &&
-           read_word(given, "allow", allowances, &settings->rules.flush_subnormals, error) &&
+           allowances_parse(allowances, &settings->rules, error) &&
            read_text(given, "python", settings->python, error) && read_text(given, "device", settings->device, error) &&
            arguments_duration(given, "timeout", &settings->timeout, error) &&
            arguments_size(given, "memory", &settings->memory_limit, error) && check_options_are_used(settings, error);

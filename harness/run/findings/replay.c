@@ -1,6 +1,7 @@
 #include "harness/run/findings/replay.h"
 
 #include "harness/base/json.h"
+#include "harness/case/allowances.h"
 #include "harness/formats/case_file/case_file.h"
 #include "harness/run/findings/store.h"
 
@@ -141,10 +142,10 @@ static void note_origin(replay *self, const json_t *record) {
     const char *name = json_member_text(record, "target");
     const char *accuracy = json_member_text(record, "accuracy");
     g_autofree char *ours = accuracy_format(&self->settings->rules);
-    bool alike = runs_target(self->settings, name) && g_str_equal(accuracy, ours) &&
-                 (json_member_text(record, "allow")[0] != '\0') == self->settings->rules.flush_subnormals;
+    const char *allow = json_member_text(record, "allow");
+    g_autofree char *allowed = allowances_format(&self->settings->rules);
+    bool alike = runs_target(self->settings, name) && g_str_equal(accuracy, ours) && g_str_equal(allow, allowed);
     if (name[0] != '\0' && accuracy[0] != '\0' && !alike) {
-        const char *allow = json_member_text(record, "allow");
         g_autofree char *origin = g_strdup_printf("--target %s --accuracy %s%s%s", name, accuracy,
                                                   allow[0] != '\0' ? " --allow " : "", allow);
         const char *options = json_member_text(record, "options");

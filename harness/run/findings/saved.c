@@ -1,6 +1,7 @@
 #include "harness/run/findings/saved.h"
 
 #include "harness/base/names.h"
+#include "harness/case/allowances.h"
 #include "harness/case/settings.h"
 
 char *saved_case_path(const char *path) {
@@ -9,8 +10,8 @@ char *saved_case_path(const char *path) {
 
 bool saved_rules(const json_t *record, judging_rules *rules, GError **error) {
     const char *accuracy = json_member_text(record, "accuracy");
-    rules->flush_subnormals |= g_str_equal(json_member_text(record, "allow"), "flush-subnormals");
-    return accuracy[0] == '\0' || accuracy_parse(accuracy, rules, error);
+    return allowances_parse(json_member_text(record, "allow"), rules, error) &&
+           (accuracy[0] == '\0' || accuracy_parse(accuracy, rules, error));
 }
 
 char *saved_repeat_command(const char *path, const json_t *record) {

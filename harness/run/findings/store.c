@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/json.h"
+#include "harness/case/allowances.h"
 #include "harness/formats/case_file/case_file.h"
 #include "harness/judge/keys/key.h"
 #include "harness/run/shrink/shrink.h"
@@ -44,7 +45,8 @@ json_t *finding_to_json(const check_settings *settings, const op_case *c, const 
     set_text(record, "target", settings->targets[found->target].name);
     set_text(record, "variant", found->variant);
     set_text(record, "accuracy", accuracy);
-    set_text(record, "allow", settings->rules.flush_subnormals ? "flush-subnormals" : "");
+    g_autofree char *allowances = allowances_format(&settings->rules);
+    set_text(record, "allow", allowances);
     set_text(record, "options", g_strchug(options));
     if (settings->target_count > 1) {
         json_object_set_new(record, "right", targets_with_outcome(settings, result, OUTCOME_PASS));

@@ -1,5 +1,6 @@
 #include "harness/run/fuzz/run_file.h"
 
+#include "harness/case/allowances.h"
 #include "harness/judge/keys/key.h"
 #include "harness/run/fuzz/giants.h"
 
@@ -157,13 +158,15 @@ static json_t *options_to_json(const check_settings *checks, const fuzz_settings
         }
     }
     g_autofree char *accuracy = accuracy_format(&checks->rules);
+    g_autofree char *allowances = allowances_format(&checks->rules);
     g_autofree char *checking = settings_format_options(checks);
-    return json_pack("{so ss sb so ss sb sb sb sb sb sf sI sI sI}", "checking", json_text(checking), "accuracy",
-                     accuracy, "flush_subnormals", checks->rules.flush_subnormals, "dtypes", dtypes, "layout",
-                     search->contiguous_only ? "contiguous" : "any", "broadcast", !search->no_broadcast, "invalid",
-                     search->invalid, "feedback", !search->no_feedback, "giant", settings->giant, "stop_on_finding",
-                     settings->stop_on_finding, "time", settings->seconds, "runs", (json_int_t)settings->runs, "memory",
-                     (json_int_t)checks->memory_limit, "max_elements", (json_int_t)search->max_elements);
+    return json_pack("{so ss ss sb so ss sb sb sb sb sb sf sI sI sI}", "checking", json_text(checking), "accuracy",
+                     accuracy, "allow", allowances, "flush_subnormals", checks->rules.flush_subnormals, "dtypes",
+                     dtypes, "layout", search->contiguous_only ? "contiguous" : "any", "broadcast",
+                     !search->no_broadcast, "invalid", search->invalid, "feedback", !search->no_feedback, "giant",
+                     settings->giant, "stop_on_finding", settings->stop_on_finding, "time", settings->seconds, "runs",
+                     (json_int_t)settings->runs, "memory", (json_int_t)checks->memory_limit, "max_elements",
+                     (json_int_t)search->max_elements);
 }
 
 static json_t *engines_to_json(const fuzz_settings *settings, const fuzz_summary *summary) {

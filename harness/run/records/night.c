@@ -1,6 +1,7 @@
 #include "harness/run/records/night.h"
 
 #include "harness/base/files.h"
+#include "harness/case/allowances.h"
 #include "harness/run/records/folder.h"
 
 static const char suffix[] = ".night";
@@ -83,9 +84,9 @@ static void append_joined(GString *text, const char *separator, const char *part
 }
 
 /* What passes at one level may fail at another, so each level has a memory of its own. */
-static void append_level(GString *name, const char *accuracy, bool flush_subnormals) {
+static void append_level(GString *name, const char *accuracy, const char *allowances) {
     append_joined(name, " at ", g_str_equal(accuracy, "fp32") ? "" : accuracy);
-    append_joined(name, " with ", flush_subnormals ? "flush-subnormals" : "");
+    append_joined(name, " with ", allowances);
 }
 
 static json_t *night_from_run(const json_t *run) {
@@ -98,8 +99,10 @@ static json_t *night_from_run(const json_t *run) {
         append_joined(build, " and ", json_member_text(entry, "build"));
     }
     const json_t *options = json_object_get(run, "options");
+    bool only_flushes =
+        json_object_get(options, "allow") == NULL && json_is_true(json_object_get(options, "flush_subnormals"));
     append_level(name, json_member_text(options, "accuracy"),
-                 json_is_true(json_object_get(options, "flush_subnormals")));
+                 only_flushes ? "flush-subnormals" : json_member_text(options, "allow"));
     json_t *night = blank_night(name->str, build->str, 1);
     json_array_foreach(json_object_get(run, "findings"), i, entry) {
         json_object_set_new(json_object_get(night, "seen"), json_member_text(entry, "key"),
@@ -209,7 +212,8 @@ static char *identify(const check_settings *settings, bool absolute) {
         append_joined(name, " and ", absolute && spec->path[0] != '\0' ? path : spec->name);
     }
     g_autofree char *accuracy = accuracy_format(&settings->rules);
-    append_level(name, accuracy, settings->rules.flush_subnormals);
+    g_autofree char *allowances = allowances_format(&settings->rules);
+    append_level(name, accuracy, allowances);
     return g_string_free(name, FALSE);
 }
 
