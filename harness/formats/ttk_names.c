@@ -10,6 +10,14 @@ const char *ttk_kernel_name(const char *name) {
     return strcmp(name, "dim") == 0 ? "axis" : strcmp(name, "self") == 0 ? "x" : name;
 }
 
+char *ttk_plain_dtype(const char *name) {
+    g_autoptr(GRegex) code = g_regex_new("^f(?:p|loat)?[48]_(e\\dm\\d)(?:fn)?\\z", 0, 0, NULL);
+    if (name[0] == 's' && g_ascii_isdigit(name[1])) {
+        return g_strconcat("int", name + 1, NULL);
+    }
+    return g_str_equal(name, "bfp16") ? g_strdup("bfloat16") : g_regex_replace(code, name, -1, 0, "\\1", 0, NULL);
+}
+
 const char *ttk_case_name(const char *wanted, GHashTable *taken) {
     g_autofree char *stem =
         g_strcanon(g_strndup(wanted, LONGEST_STEM), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-", '_');
@@ -33,6 +41,9 @@ char *ttk_input_file(int number, const operand *tensor) {
 }
 
 char *ttk_golden_file(int number, const operand *tensor) {
+    if (tensor->absent) {
+        return g_strdup_printf("golden_%d_none.bin", number);
+    }
     GString *name = g_string_new(NULL);
     g_string_printf(name, "golden_%d_%s__shape_%s", number, dtype_name(tensor->dtype),
                     tensor->rank == 0 ? "scalar" : "");

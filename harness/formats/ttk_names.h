@@ -7,6 +7,9 @@
 /* An input's or attribute's name in kernel mode. Ours follow aclnn, which follows PyTorch. */
 const char *ttk_kernel_name(const char *name);
 
+/* For a dtype name that only TTK has, such as s32, one that dtype_parse takes. Free it. */
+char *ttk_plain_dtype(const char *name);
+
 /* A name that is safe for a file, a spreadsheet's cell and TTK, and is not yet in `taken`, which owns it. */
 const char *ttk_case_name(const char *wanted, GHashTable *taken);
 

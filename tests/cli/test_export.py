@@ -108,7 +108,7 @@ def test_ttk_layout_is_exact_and_imports_again():
         "q/golden_1_float8_e8m0__shape_1x1x2.bin": bytes([131, 0]),
         "scan/input_0_int8.bin": b"\4",
         "scan/golden_0_int8__shape_scalar.bin": b"\4",
-        "scan/golden_1_int64__shape_scalar.bin": bytes(8),
+        "scan/golden_1_int32__shape_scalar.bin": bytes(4),
     }
     with open("ttk/cases.csv", newline="") as file:
         quant, scan = csv.DictReader(file)

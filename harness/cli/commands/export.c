@@ -2,13 +2,12 @@
 #include "harness/base/installation.h"
 #include "harness/base/names.h"
 #include "harness/cli/command.h"
+#include "harness/cli/export_ttk.h"
 #include "harness/cli/output.h"
 #include "harness/cli/shared_options.h"
 #include "harness/formats/case_file/case_file.h"
 #include "harness/formats/export/arrays.h"
 #include "harness/formats/export/reproducer.h"
-#include "harness/formats/export/ttk.h"
-#include "harness/formats/ttk_names.h"
 #include "harness/run/findings/saved.h"
 #include "harness/run/session/session.h"
 
@@ -17,66 +16,6 @@ static const option_spec export_options[] = {
     {"format", "F", "c, python, npy or ttk (default: by the ending of --out, or else npy)"},
     {0},
 };
-
-static void note_lost_layout(const op_case *c) {
-    bool plain = true;
-    for (int slot = 0; slot < c->op->operand_count; slot++) {
-        const operand *tensor = &c->operands[slot];
-        plain = plain && (tensor->absent || (operand_is_dense(tensor) && tensor->offset == 0));
-    }
-    if (!plain) {
-        puts("  note: these files are dense; only a reproducer keeps the case's strides and offsets");
-    }
-}
-
-/* A finding's case.json goes by the name of its folder, which is its key. */
-static char *name_of(const char *path) {
-    g_autofree char *full = g_canonicalize_filename(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(full);
-    char *name = g_path_get_basename(g_str_has_suffix(full, "/case.json") ? folder : full);
-    if (g_str_has_suffix(name, ".json")) {
-        *strrchr(name, '.') = '\0';
-    }
-    return name;
-}
-
-static bool export_ttk_case(const char *path, const char *out, int64_t memory_limit, GHashTable *names, GString *csv,
-                            GError **error) {
-    g_auto(op_case) c = {0};
-    g_autoptr(json_t) about = NULL;
-    if (!case_file_read(path, memory_limit, &c, &about, error)) {
-        return false;
-    }
-    g_autofree char *wanted = name_of(path);
-    const char *name = ttk_case_name(wanted, names);
-    if (!ttk_export(&c, out, name, json_member_text(about, "note"), memory_limit, csv, error)) {
-        g_prefix_error(error, "%s: ", path);
-        return false;
-    }
-    printf("wrote %s/%s\n", out, name);
-    note_lost_layout(&c);
-    return true;
-}
-
-static exit_status export_ttk(const GPtrArray *paths, const char *out, int64_t memory_limit, GError **error) {
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) csv = g_string_new(ttk_header);
-    exit_status status = STATUS_CLEAN;
-    for (guint i = 0; i < paths->len; i++) {
-        g_autoptr(GError) cause = NULL;
-        if (!export_ttk_case(paths->pdata[i], out, memory_limit, names, csv, &cause)) {
-            exit_status earned = print_error(cause);
-            status = MAX(status, earned);
-        }
-    }
-    g_autofree char *path = g_build_filename(out, "cases.csv", NULL);
-    if (csv->len > strlen(ttk_header) && file_write(path, csv->str, -1, error)) {
-        g_autofree char *file = shell_word(path);
-        g_autofree char *folder = shell_word(out);
-        printf("next: python3 -m ttk kernel -i %s --manual-data-dirs %s\n", file, folder);
-    }
-    return status;
-}
 
 static bool export_npy(const op_case *c, const char *out, int64_t memory_limit, GError **error) {
     g_autoptr(GString) listing = g_string_new(NULL);
@@ -190,7 +129,7 @@ static exit_status run(arguments *given, GError **error) {
         ready = case_file_list(g_file_test(finding_case, G_FILE_TEST_EXISTS) ? finding_case : *path, paths, error);
     }
     if (ready && paths->len > 0 && g_str_equal(format, "ttk")) {
-        return export_ttk(paths, arguments_text(given, "out"), settings->memory_limit, error);
+        return export_ttk(paths, arguments_text(given, "out"), settings, arguments_has(given, "accuracy"), error);
     }
     ready = ready &&
             (paths->len == 1 || fail(error, STATUS_BAD_INPUT,

@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/case/descriptor.h"
+#include "harness/case/memory/arena.h"
 #include "harness/case/scalar.h"
 #include "harness/case/validity.h"
 #include "harness/formats/export/arrays.h"
@@ -11,8 +12,8 @@
 #include <math.h>
 #include <stdio.h>
 
-const char ttk_header[] =
-    "testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes,remark\n";
+const char ttk_header[] = "testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes,"
+                          "precision_tolerances,absolute_precision,remark\n";
 
 static void append_cell(GString *csv, const GString *cell) {
     g_autoptr(GString) escaped = g_string_new(cell->str);
@@ -85,13 +86,27 @@ static void append_attributes(GString *csv, const op_case *c) {
     append_cell(csv, g_string_append_c(cell, '}'));
 }
 
-static void append_row(GString *csv, const op_case *c, const char *name, const char *note) {
-    g_string_append_printf(csv, "%s,%s", name, c->op->snake_name);
+/* The 0 is the share of elements that may miss the tolerance. */
+static void append_tolerances(GString *csv, const op_case *c, const ttk_comparison *comparison) {
+    g_autoptr(GString) relative = g_string_new("(");
+    g_autoptr(GString) absolute = g_string_new("(");
+    for (int output = 0; output < c->op->operand_count - c->op->input_count; output++) {
+        g_string_append_printf(relative, "(%.4g, 0),", comparison->relative[output]);
+        g_string_append_printf(absolute, "%.4g,", comparison->absolute[output]);
+    }
+    append_cell(csv, g_string_append_c(relative, ')'));
+    append_cell(csv, g_string_append_c(absolute, ')'));
+}
+
+static void append_row(GString *csv, const op_case *c, const ttk_entry *entry) {
+    const char *note = entry->note;
+    g_string_append_printf(csv, "%s,%s", entry->name, c->op->snake_name);
     append_tuple(csv, c, 0, c->op->input_count, append_shape);
     append_tuple(csv, c, 0, c->op->input_count, append_dtype);
     append_tuple(csv, c, c->op->input_count, c->op->operand_count, append_shape);
     append_tuple(csv, c, c->op->input_count, c->op->operand_count, append_dtype);
     append_attributes(csv, c);
+    append_tolerances(csv, c, &entry->comparison);
     /* The words before the note keep a spreadsheet from taking it for a formula. */
     g_autoptr(GString) remark = g_string_new(NULL);
     g_string_printf(remark, "from opfuzz%s%s", note[0] != '\0' ? ": " : "", note);
@@ -111,8 +126,32 @@ static void remove_old_data(const char *folder) {
     }
 }
 
-bool ttk_export(const op_case *c, const char *folder, const char *name, const char *note, int64_t memory_limit,
-                GString *csv, GError **error) {
+/* TTK prefills outputs with ones and compares every element, but skips an output that has no golden. */
+static bool write_data(op_case *golden, const char *folder, ttk_entry *entry, GError **error) {
+    const op_descriptor *op = golden->op;
+    g_autoptr(arena) memory = arena_create();
+    bool written = arena_place(memory, golden, ARENA_RECORDED, error);
+    remove_old_data(folder);
+    for (int slot = 0; written && slot < op->operand_count; slot++) {
+        operand tensor = golden->operands[slot];
+        int output = slot - op->input_count;
+        int64_t count = operand_count(&tensor);
+        int64_t specified = output < 0 ? count : op->oracle->specified(arena_call(memory), output);
+        if (specified == 0 && count > 0) {
+            tensor = (operand){.absent = true, .dtype = tensor.dtype};
+        }
+        for (int64_t i = specified; i < count && !tensor.absent; i++) {
+            fill_set_value(&tensor.elements, i, scalar_from_double(tensor.dtype, 1));
+            entry->partly_open = entry->partly_open != NULL ? entry->partly_open : op->operands[slot].name;
+        }
+        g_autofree char *file = output < 0 ? ttk_input_file(slot, &tensor) : ttk_golden_file(output, &tensor);
+        written = arrays_write(folder, file, &tensor, false, error);
+    }
+    return written;
+}
+
+bool ttk_export(const op_case *c, const char *folder, const check_settings *settings, ttk_entry *entry, GString *csv,
+                GError **error) {
     const char *broken_rule = NULL;
     if (!case_find_broken_rule(c, &broken_rule, error)) {
         return false;
@@ -121,19 +160,17 @@ bool ttk_export(const op_case *c, const char *folder, const char *name, const ch
         return fail(error, STATUS_BAD_INPUT, "an invalid call has no golden for TTK: %s", broken_rule);
     }
     g_auto(op_case) dense = {0};
-    if (!arrays_make_dense(c, memory_limit, &dense, error) || !arrays_compute_outputs(&dense, error)) {
+    g_auto(op_case) golden = {0};
+    g_autofree char *data = g_build_filename(folder, entry->name, NULL);
+    if (!arrays_make_dense(c, settings->memory_limit, &dense, error)) {
         return false;
     }
-    g_autofree char *data = g_build_filename(folder, name, NULL);
-    remove_old_data(data);
-    for (int slot = 0; slot < c->op->operand_count; slot++) {
-        const operand *tensor = &dense.operands[slot];
-        g_autofree char *file = slot < c->op->input_count ? ttk_input_file(slot, tensor)
-                                                          : ttk_golden_file(slot - c->op->input_count, tensor);
-        if (!arrays_write(data, file, tensor, false, error)) {
-            return false;
-        }
+    case_copy(&golden, &dense);
+    if (!arrays_compute_outputs(&golden, error) ||
+        !ttk_compare(&dense, &golden, &settings->rules, &entry->comparison, error) ||
+        !write_data(&golden, data, entry, error)) {
+        return false;
     }
-    append_row(csv, &dense, name, note);
+    append_row(csv, &dense, entry);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "harness/formats/import/ttk.h"
 
+#include "harness/case/validity.h"
 #include "harness/formats/case_file/case_reader.h"
 #include "harness/formats/import/table.h"
 #include "harness/formats/import/ttk_row.h"
@@ -52,6 +53,26 @@ static void use_replay_layout(json_t *document, const op_case *c, const char *fo
     }
 }
 
+/* TTK writes a scalar result as (1,). Which outputs of that shape are scalars shows by what makes the call valid. */
+static void restore_scalars(op_case *c) {
+    unsigned candidates = 0;
+    for (int slot = c->op->input_count; slot < c->op->operand_count; slot++) {
+        candidates |= (unsigned)(c->operands[slot].rank == 1 && c->operands[slot].shape[0] == 1) << slot;
+    }
+    for (unsigned scalars = 0; candidates != 0;) {
+        const char *broken_rule = NULL;
+        if (case_find_broken_rule(c, &broken_rule, NULL) && broken_rule == NULL) {
+            return;
+        }
+        scalars = (scalars - candidates) & candidates; /* the next subset; after the last, none again */
+        for (int slot = c->op->input_count; slot < c->op->operand_count; slot++) {
+            c->operands[slot].rank =
+                (candidates >> slot & 1) != 0 ? (scalars >> slot & 1) == 0 : c->operands[slot].rank;
+        }
+        candidates = scalars != 0 ? candidates : 0;
+    }
+}
+
 static bool build_case(json_t *document, const char *path, const char *name, const ttk_settings *settings, op_case *c,
                        GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -91,6 +112,12 @@ static bool import_row(GHashTable *cells, int line, const char *path, const ttk_
     g_autoptr(json_t) document = op != NULL ? ttk_row_to_json(cells, op, seed, &error) : NULL;
     bool built = document != NULL && build_case(document, path, name, settings, &c, &error) &&
                  build_golden(document, path, settings, &c, &golden, &error);
+    if (built) {
+        restore_scalars(&c);
+        for (int slot = op->input_count; golden.op != NULL && slot < op->operand_count; slot++) {
+            golden.operands[slot].rank = c.operands[slot].rank;
+        }
+    }
     source_flatten_message(&error);
     g_autoptr(json_t) about = json_pack("{ss*}", "note", g_hash_table_lookup(cells, "remark"));
     return handle(context, &(ttk_result){line, name, built ? &c : NULL, golden.op != NULL ? &golden : NULL, about,

@@ -6,12 +6,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* As in TTK, a missing bound is -2 or 2, and bounds and extras make up a quarter of the data. */
+/* As in TTK, a missing bound is -2 or 2, a NaN bound draws as 0, and bounds and extras make up a quarter of the data.
+ */
 enum { POOL_SIZE = 512, DEFAULT_BOUND = 2, NAMED_ONE_IN = 4 };
 
 /* A value that the dtype cannot hold becomes the nearest that it can. */
 static bool read_point(const json_t *range, size_t index, opfuzz_dtype dtype, uint64_t *bits, GError **error) {
-    const json_t *value = json_array_get(range, index);
+    const json_t *value = json_array_get(range, json_array_size(range) == 1 ? 0 : index);
     uint64_t wide = 0;
     if (value == NULL || json_is_null(value)) {
         *bits = scalar_from_double(dtype, index == 0 ? -DEFAULT_BOUND : DEFAULT_BOUND);
@@ -25,16 +26,19 @@ static bool read_point(const json_t *range, size_t index, opfuzz_dtype dtype, ui
 }
 
 static uint64_t draw(opfuzz_dtype dtype, uint64_t low, uint64_t high, rng *random) {
-    if (low == high || scalar_is_nan(dtype, low) || scalar_is_nan(dtype, high)) {
+    if (low == high || (scalar_is_nan(dtype, low) && scalar_is_nan(dtype, high))) {
         return low;
     }
+    low = scalar_is_nan(dtype, low) ? 0 : low;
+    high = scalar_is_nan(dtype, high) ? 0 : high;
     int64_t first = MIN(scalar_ordinal(dtype, low), scalar_ordinal(dtype, high));
     int64_t last = MAX(scalar_ordinal(dtype, low), scalar_ordinal(dtype, high));
     double from = scalar_to_double(dtype, scalar_from_ordinal(dtype, first));
     double to = scalar_to_double(dtype, scalar_from_ordinal(dtype, last));
     double most = 0.99 * scalar_to_double(dtype, dtype_describe(dtype)->largest);
-    /* Evenly over a float's patterns is evenly over its exponents, which TTK does for a range of the whole dtype. */
-    if (!dtype_is_float(dtype) || (from < -most && to > most)) {
+    /* Evenly over a float's patterns is evenly over its exponents, which TTK does when a range spans 0 and reaches an
+     * end. */
+    if (!dtype_is_float(dtype) || (from < 0 && to > 0 && fmax(-from, to) > most)) {
         uint64_t choices = (uint64_t)last - (uint64_t)first + 1;
         uint64_t step = choices != 0 ? random_bits(random) % choices : random_bits(random);
         return scalar_from_ordinal(dtype, (int64_t)((uint64_t)first + step));
@@ -44,7 +48,7 @@ static uint64_t draw(opfuzz_dtype dtype, uint64_t low, uint64_t high, rng *rando
 }
 
 json_t *ttk_range_recipe(const json_t *range, opfuzz_dtype dtype, rng *random, GError **error) {
-    if (range != NULL && !json_is_null(range) && json_array_size(range) < 2) {
+    if (range != NULL && !json_is_null(range) && !json_is_array(range)) {
         value_unexpected(range, "(low, high)", error);
         return NULL;
     }

@@ -113,9 +113,11 @@ static json_t *describe_tensor(row_reader *row, const tensor_columns *columns, s
         shape = NULL;
     }
     check_layout(row, columns, position, shape);
-    return json_pack("{sO* sO* sO* sO*}", "shape", shape, "dtype", word_entry(row, columns->dtypes, position),
-                     "strides", list_entry(row, columns->strides, position), "offset",
-                     word_entry(row, columns->offsets, position));
+    json_t *dtype = word_entry(row, columns->dtypes, position);
+    g_autofree char *plain = json_is_string(dtype) ? ttk_plain_dtype(json_string_value(dtype)) : NULL;
+    return json_pack(
+        "{sO* so* sO* sO*}", "shape", shape, "dtype", plain != NULL ? json_string(plain) : json_incref(dtype),
+        "strides", list_entry(row, columns->strides, position), "offset", word_entry(row, columns->offsets, position));
 }
 
 static void add_range(row_reader *row, json_t *tensor, size_t position) {
@@ -168,14 +170,26 @@ static bool goes_by(const char *key, const char *name) {
     return names_match(key, name) || names_match(key, ttk_kernel_name(name)) || names_match(key, optional);
 }
 
+/* As in TTK, a file wins over an attribute, and one value stands for all. */
+static void fix_contents(json_t *tensor, json_t *value) {
+    json_t *single = json_array_size(value) == 1 ? json_array_get(value, 0) : value;
+    if (json_object_get(tensor, "file") != NULL) {
+        return;
+    }
+    json_object_del(tensor, "fill");
+    if (json_is_array(single)) {
+        json_object_set(tensor, "data", value);
+    } else {
+        json_object_set_new(tensor, "fill", json_pack("{s[O]}", "cycle", single));
+    }
+}
+
 /* A key that names an input fixes its contents. An unknown one goes on, for the case reader to name. */
 static void add_attribute(row_reader *row, const char *key, json_t *value) {
     for (int slot = 0; slot < row->op->input_count; slot++) {
         if (goes_by(key, row->op->operands[slot].name)) {
-            json_t *tensor = json_object_get(json_object_get(row->document, "inputs"), row->op->operands[slot].name);
-            json_object_del(tensor, "fill");
-            json_object_del(tensor, "file");
-            json_object_set(tensor, "data", value);
+            fix_contents(json_object_get(json_object_get(row->document, "inputs"), row->op->operands[slot].name),
+                         value);
             return;
         }
     }

@@ -38,6 +38,24 @@ static const char *obstacle(const op_case *c, G_GNUC_UNUSED bool valid, soc_fami
     return overflows ? "aclnnCummin does not check that the indices fit in int32" : NULL;
 }
 
+static const char *fit_kernel(op_case *c) {
+    operand *indices = &c->operands[CUMMIN_INDICES];
+    fill narrow = {0};
+    if (indices->elements.kind != FILL_NONE) {
+        fill_reset(&narrow, FILL_CYCLE, OPFUZZ_INT32, operand_stored_count(indices));
+    }
+    for (int64_t i = 0; i < narrow.count; i++) {
+        fill_set_value(&narrow, i, (uint32_t)fill_element(&indices->elements, indices->dtype, i));
+    }
+    fill_release(&indices->elements);
+    indices->elements = narrow;
+    indices->dtype = OPFUZZ_INT32;
+    if (!g_str_equal(unit(ENTRY_INT32, SOC_910B, c->operands[CUMMIN_SELF].dtype), "AiCore")) {
+        return "this dtype runs only on AiCpu";
+    }
+    return c->operands[CUMMIN_SELF].rank == 0 ? "the kernel takes no scalar" : NULL;
+}
+
 static acl_status plan(op_function function, acl_tensor *const *tensors, const attr_value *attrs, acl_plan *made) {
     typedef acl_status phase_one(acl_tensor *, int64_t, acl_tensor *, acl_tensor *, uint64_t *, acl_executor **);
     return ((phase_one *)function)(tensors[CUMMIN_SELF], attrs[CUMMIN_DIM].integer, tensors[CUMMIN_VALUES],
@@ -51,4 +69,5 @@ const op_device cummin_device = {
     .plan = plan,
     .entries = entries,
     .unit = unit,
+    .fit_kernel = fit_kernel,
 };

@@ -26,6 +26,10 @@ struct op_device {
      * dtype through one of them. */
     const char *const *entries;
     const char *(*unit)(int entry, soc_family soc, opfuzz_dtype dtype);
+
+    /* For a bare kernel that takes less than `obstacle` lets through: rewrites a valid call as the kernel has it, and
+     * returns why it cannot, or NULL. */
+    const char *(*fit_kernel)(op_case *c);
 };
 
 static inline bool op_runs_on(const op_descriptor *op, soc_family soc) {
