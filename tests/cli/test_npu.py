@@ -98,6 +98,23 @@ def test_fuzzing_finds_the_vendors_defect(defect, key):
     assert "Ascend950PR_9599, CANN stand-in" in Path(run["findings"][0]["case"]).read_text()
 
 
+@pytest.mark.parametrize("soc, length, key", [
+    ("Ascend950PR_9599", 41, "write-outside.padding"),  # 4 bytes too many, in 28 of padding
+    ("Ascend950PR_9599", 88, "write-outside"),  # 8, in none
+    ("Ascend910B1", 88, "write-outside.padding"),  # 8, in 32
+    ("Ascend910B1", 1016, "write-outside"),  # 96, in 32
+])
+def test_a_write_into_the_padding_has_its_own_key_and_allowance(soc, length, key):
+    case, env = add_case("add.json", [1, 1, 1, length]), {"STANDIN_DEFECTS": "overrun", "STANDIN_SOC": soc}
+    assert [found["key"] for found in replay(case, env=env, status=1)[0]["findings"]] == ["AddExample." + key]
+    replay(case, "--allow", "write-padding", env=env, status=int(key == "write-outside"))
+
+
+def test_the_service_shares_the_folder_of_the_lock():
+    settings = [line.partition("=")[0] for line in (ROOT / "examples/nightly/opfuzz.service").read_text().splitlines()]
+    assert "User" in settings and not {"DynamicUser", "PrivateTmp"} & set(settings)
+
+
 def test_fuzzing_finds_nothing_without_the_defects():
     assert fuzz("--runs", 2500, "--invalid")["findings"] == []
     assert len({entry[2] for entry in events("launch")}) == 5

@@ -1,12 +1,14 @@
 #include "harness/targets/npu/npu_target.h"
 
 #include "harness/base/installation.h"
+#include "harness/case/allowances.h"
 #include "harness/case/limits.h"
+#include "harness/case/memory/bytes.h"
 #include "harness/targets/external/peer.h"
 #include "harness/targets/npu/device_lock.h"
 
 /* A tensor goes to the device whole, so its gaps and its offset must be affordable. */
-enum { MEMORY_COPIES = 3, MAX_UNUSED_BYTES = 16 << 20, SHORT_NAME_LENGTH = 24 };
+enum { MEMORY_COPIES = 3, MAX_UNUSED_BYTES = 16 << 20, SHORT_NAME_LENGTH = 24, PADDING = 32 };
 
 static const double start_seconds = 300;
 static const double exit_seconds = 10;
@@ -104,6 +106,29 @@ static bool write_order(npu_target *self, const target_request *request, npu_ord
     return true;
 }
 
+/* aclrtMalloc pads a buffer, so a write that stays in the padding harms no neighbour. It is wiped from the copy, for
+ * the judge to miss, and reported under a key of its own. */
+static void check_padding(npu_target *self, const target_request *request, int slot, target_reply *reply) {
+    const arena_extent *extent = &request->extents[slot];
+    const uint8_t *ours = (const uint8_t *)extent->end;
+    uint8_t *theirs = mirror_first(&self->copies, request, slot) + (extent->end - extent->begin);
+    int64_t band = (int64_t)(extent->banded_end - extent->end);
+    int64_t padding = (int64_t)(-extent->end % PADDING) + (self->greeting.soc == SOC_950 ? 0 : PADDING);
+    if (band <= padding || bytes_find_difference(ours, theirs, padding) < 0 ||
+        bytes_find_difference(ours + padding, theirs + padding, band - padding) >= 0) {
+        return;
+    }
+    memcpy(theirs, ours, (size_t)padding);
+    if ((self->settings->rules.conventions & convention_bit("write-padding")) == 0) {
+        reply->has_fault = true;
+        finding_init(&reply->fault, KIND_WRITE_OUTSIDE,
+                     "memory after %s was written, within the %d bytes that CANN pads it with; --allow write-padding "
+                     "accepts that",
+                     request->source->op->operands[slot].name, (int)padding);
+        g_strlcpy(reply->fault.detail, "padding", sizeof reply->fault.detail);
+    }
+}
+
 static bool read_outcome(npu_target *self, const target_request *request, npu_outcome *result, target_reply *reply,
                          GError **error) {
     const op_case *c = request->source;
@@ -125,6 +150,7 @@ static bool read_outcome(npu_target *self, const target_request *request, npu_ou
         g_strlcpy(reply->message, result->status != 0 ? words : "", sizeof reply->message);
         for (int slot = 0; slot < c->op->operand_count; slot++) {
             if (!c->operands[slot].absent) {
+                check_padding(self, request, slot, reply);
                 mirror_fetch(&self->copies, request, slot, MIRROR_WHOLE);
             }
         }
