@@ -108,12 +108,16 @@ static void drop_everywhere(op_case *c, const operand *frame, int frame_axis) {
     for (int slot = 0; slot < c->op->operand_count; slot++) {
         axes[slot] = axis_in(c, frame, slot, frame_axis);
     }
+    bool renumbered = false;
     for (int slot = 0; slot < c->op->operand_count; slot++) {
+        if (axes[slot] >= 0 && !renumbered) {
+            renumber_attrs(c, c->operands[slot].rank, axes[slot]);
+            renumbered = true;
+        }
         if (axes[slot] >= 0) {
             operand_drop_axis(&c->operands[slot], axes[slot]);
         }
     }
-    renumber_attrs(c, frame->rank, frame_axis);
 }
 
 bool case_drop_axis(op_case *c, int axis) {
@@ -132,8 +136,9 @@ bool case_merge_axes(op_case *c, int axis) {
     operand frame = case_frame(c);
     for (int slot = 0; slot < c->op->operand_count; slot++) {
         const operand *tensor = &c->operands[slot];
-        if (axis_in(c, &frame, slot, axis) >= 0 &&
-            (axis_in(c, &frame, slot, axis + 1) < 0 || !operand_is_dense(tensor) || operand_count(tensor) == 0)) {
+        int own = axis_in(c, &frame, slot, axis);
+        if (own >= 0 && (axis_in(c, &frame, slot, axis + 1) != own + 1 || !operand_is_dense(tensor) ||
+                         operand_count(tensor) == 0)) {
             return false;
         }
     }

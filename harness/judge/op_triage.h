@@ -7,6 +7,7 @@
 #define OPFUZZ_JUDGE_OP_TRIAGE_H
 
 #include "harness/case/registry.h"
+#include "harness/judge/causes/causes.h"
 #include "harness/judge/slice.h"
 
 /* Several entries of a list may share a name, when they are ways to make the same mistake. */
@@ -61,6 +62,10 @@ struct op_triage {
 
     /* Computes a valid call into its outputs' lists of elements. */
     void (*model)(op_case *c, model_choice choice);
+
+    /* For mistakes that are too many to list: adds those that fit a wrong value to the `count` causes that were found,
+     * and returns the new count. They never appear in keys. */
+    int (*add_causes)(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX], int count);
 
     /* Gives a copy of a case the least shapes in which the mistakes can show. By default every shape is [1]. */
     void (*shape_probe)(op_case *probe);

@@ -22,6 +22,9 @@ typedef struct {
     layout layouts[CASE_MAX_OPERANDS];
     uint32_t form; /* flags that belong to the operator's hooks */
     bool reshaped; /* the frame is not the parent's */
+    /* About how much case_work is wanted, for an operator whose work is not its frame's size. 0 asks for nothing. */
+    int64_t least_work;
+    int64_t most_work;
 } draft;
 
 /* Starts a dense rank-0 call with default attributes, random dtypes and no values. */

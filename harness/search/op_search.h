@@ -40,6 +40,12 @@ typedef struct op_search {
     /* Puts something remarkable at one place of the frame, in place of fills_spot_special. */
     void (*spot)(draft *d, const int64_t *coordinates);
 
+    /* Brings every value into its input's domain, once all else is done. */
+    void (*confine)(draft *d);
+
+    /* Whether an input lacks some of the others' extent, where that is more than having another shape. */
+    bool (*is_stretched)(const op_case *c, int slot);
+
     /* Breaks one rule of its own in a settled call. The rules on NULLs, ranks, shapes and dtypes need no hook. */
     void (*break_rule)(draft *d);
 
@@ -58,6 +64,9 @@ const op_search *op_search_of(const op_descriptor *op);
 
 /* Whether the slot is an input that is not a control input. */
 bool op_search_is_data(const op_descriptor *op, int slot);
+
+/* Calls the `confine` hook, if there is one. */
+void op_search_confine(draft *d);
 
 /* The dtypes that the settings leave an operand to choose from; 0 if it has no choice of its own. */
 dtype_set op_search_dtypes(const op_descriptor *op, int slot, const search_settings *settings);

@@ -157,7 +157,7 @@ static void note(inquiry *self, const mistake *tried, fit reached) {
         return;
     }
     entry = entry != NULL ? entry : &self->causes[self->cause_count++];
-    *entry = (likely_cause){tried->name, tried->description, reached == FIT_WHOLE};
+    *entry = (likely_cause){tried->name, tried->description, reached == FIT_WHOLE, false};
 }
 
 static void try_misreadings(inquiry *self) {
@@ -250,6 +250,9 @@ int causes_find(const op_case *c, const finding *found, likely_cause causes[CAUS
         if (!is_settled(&self, &triage->mistakes[number])) {
             note(&self, &triage->mistakes[number], fit_mistake(&self, number));
         }
+    }
+    if (found->kind == KIND_WRONG_VALUE && triage->add_causes != NULL) {
+        self.cause_count = triage->add_causes(c, found, causes, self.cause_count);
     }
     if (found->kind == KIND_WRONG_VALUE) {
         try_misreadings(&self);

@@ -8,6 +8,7 @@ typedef struct {
     const char *name;        /* short, with hyphens; it never changes */
     const char *description; /* a sentence for the user */
     bool whole_case;         /* it gives every wrong element of the case, not just the finding's, and no other */
+    bool approximate;        /* it gives the finding's elements only to within a kernel's usual rounding */
 } likely_cause;
 
 enum { CAUSES_MAX = 16 };

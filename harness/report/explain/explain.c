@@ -67,8 +67,9 @@ static json_t *explain_causes(const op_case *c, const finding *found) {
     int count = causes_find(c, found, causes);
     json_t *list = json_array();
     for (int i = 0; i < count; i++) {
-        json_array_append_new(list, json_pack("{s:s, s:s, s:b}", "name", causes[i].name, "description",
-                                              causes[i].description, "whole_case", causes[i].whole_case));
+        json_array_append_new(list, json_pack("{s:s, s:s, s:b, s:b}", "name", causes[i].name, "description",
+                                              causes[i].description, "whole_case", causes[i].whole_case, "exact_bits",
+                                              !causes[i].approximate));
     }
     return list;
 }

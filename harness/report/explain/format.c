@@ -35,6 +35,20 @@ static void format_block(GString *text, const json_t *block) {
     }
 }
 
+static void format_steps(GString *text, const json_t *steps) {
+    row(text, "steps", "%-5s %-28s %-16s %s", "line", "step", "exact", "a sound kernel holds");
+    size_t i = 0;
+    const json_t *step = NULL;
+    json_array_foreach(steps, i, step) {
+        char line[24] = "";
+        if (json_member_integer(step, "line") > 0) {
+            g_snprintf(line, sizeof line, "%lld", json_member_integer(step, "line"));
+        }
+        row(text, "", "%-5s %-28s %-16s %s", line, json_member_text(step, "step"), json_member_text(step, "exact"),
+            json_member_text(step, "admitted"));
+    }
+}
+
 static void format_inputs(GString *text, const json_t *element) {
     size_t i = 0;
     const json_t *entry = NULL;
@@ -69,6 +83,9 @@ static void format_element(GString *text, const json_t *element) {
                 json_is_true(member(entry, "admitted")) ? "admitted" : "wrong", json_member_text(entry, "target"));
         }
     }
+    if (member(element, "steps") != NULL) {
+        format_steps(text, member(element, "steps"));
+    }
     if (member(element, "block") != NULL) {
         format_block(text, member(element, "block"));
     }
@@ -83,6 +100,10 @@ static void format_causes(GString *text, const json_t *causes) {
     json_array_foreach(causes, i, cause) {
         row(text, i == 0 ? "likely cause" : "or", "%s: %s", json_member_text(cause, "name"),
             json_member_text(cause, "description"));
+        if (json_is_false(member(cause, "exact_bits"))) {
+            row(text, "", "(it gives this element but for the last bits, which another order of operations changes)");
+            continue;
+        }
         row(text, "", "(it gives the exact bits of %s)",
             json_is_true(member(cause, "whole_case")) ? "the whole case" : "this element, but not of the whole case");
     }

@@ -194,9 +194,7 @@ static void fills_put_stored(operand *tensor, int64_t index, uint64_t bits) {
     }
 }
 
-void fills_put(draft *d, int slot, const int64_t *coordinates, uint64_t bits) {
-    operand *tensor = &d->call.operands[slot];
-    const int64_t *own = coordinates + d->frame.rank - tensor->rank;
+void fills_put_own(operand *tensor, const int64_t *own, uint64_t bits) {
     int64_t index = 0;
     for (int axis = 0; axis < tensor->rank; axis++) {
         if (tensor->strides[axis] != 0 && tensor->shape[axis] > 1) {
@@ -204,4 +202,9 @@ void fills_put(draft *d, int slot, const int64_t *coordinates, uint64_t bits) {
         }
     }
     fills_put_stored(tensor, index, bits);
+}
+
+void fills_put(draft *d, int slot, const int64_t *coordinates, uint64_t bits) {
+    operand *tensor = &d->call.operands[slot];
+    fills_put_own(tensor, coordinates + d->frame.rank - tensor->rank, bits);
 }

@@ -25,6 +25,9 @@ void fills_ramp(operand *tensor, rng *random, int direction);
 /* Sets the element that an input has at this place of the frame. */
 void fills_put(draft *d, int slot, const int64_t *coordinates, uint64_t bits);
 
+/* The same, by the tensor's own coordinates. */
+void fills_put_own(operand *tensor, const int64_t *own, uint64_t bits);
+
 /* Puts something remarkable at a place where kernels go wrong: an end, a tail, the border of a tile. */
 void fills_spot(draft *d);
 
