@@ -145,12 +145,17 @@ def swiglu_mx_quant(
     max_dtype_value: float,
 ) -> Tuple[Any, Any]:
     wide = x.float()
-    if swiglu_mode == 0:
+    if swiglu_mode == 1:
+        gate, linear = wide[..., 0::2], wide[..., 1::2]
+    else:
         first, second = wide.chunk(2, activate_dim)
         gate, linear = (first, second) if activate_left else (second, first)
+    if swiglu_mode == 0:
         activation = gate / (1 + torch.exp(-gate)) * linear
+    elif swiglu_mode == 3:
+        activation = (gate / (1 + torch.exp(-gate))).clamp(max=clamp_limit) * linear.clamp(-clamp_limit, clamp_limit)
     else:
-        gate, linear = wide[..., 0::2].clamp(max=clamp_limit), wide[..., 1::2].clamp(-clamp_limit, clamp_limit)
+        gate, linear = gate.clamp(max=clamp_limit), linear.clamp(-clamp_limit, clamp_limit)
         activation = gate / (1 + torch.exp(gate * -glu_alpha)) * (linear + glu_bias)
     values = activation.to(x.dtype).float().transpose(axis, -1)
 

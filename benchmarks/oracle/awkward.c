@@ -91,10 +91,10 @@ void awkward_swiglu_mx_quant(specimen *self) {
     attrs.dst_type = formats[format];
     attrs.round_mode = format < 2 ? draw_below(3) : OPFUZZ_ROUND_RINT;
     attrs.scale_alg = format < 2 ? 0 : draw_below(2);
-    attrs.swiglu_mode = draw_below(2);
+    attrs.swiglu_mode = draw_below(4);
     attrs.activate_left = draw_below(2);
-    attrs.activate_dim = attrs.swiglu_mode == 1 ? -1 : -1 - draw_below(2);
-    attrs.axis = -1 - draw_below(2);
+    attrs.activate_dim = attrs.swiglu_mode != 0 ? -1 : -1 - draw_below(2);
+    attrs.axis = attrs.swiglu_mode > 1 ? -1 : -1 - draw_below(2);
     attrs.clamp_limit = fmaxf(fabsf(draw_attribute(draw_below(2) ? 7 : 1000)), 0x1p-149F);
     attrs.glu_alpha = draw_attribute(draw_below(2) ? 1.702F : 1);
     attrs.glu_bias = draw_attribute((float)draw_below(2));

@@ -18,6 +18,9 @@ typedef struct {
     attr_value initial;
     const char *const *choices; /* NULL-terminated; a choice's value is its position, and any other is invalid */
     bool is_axis;               /* it names an axis of the first input */
+    /* Bit N: the value N was invalid in the first release, and stays so for a user's kernel unless --attr names it. */
+    uint32_t later_values;
+    const char *later_rule; /* the rule that such a call then breaks */
 } attr_spec;
 
 /* Any function of ops.h. Only the descriptor's `invoke` knows its real type. */

@@ -154,5 +154,6 @@ char *settings_format_options(const check_settings *settings) {
     append_option(line, "timeout", timeout, "0");
     append_option(line, "accuracy", accuracy, "fp32");
     append_option(line, "allow", allowances, "");
+    domain_format_options(&settings->domain, line);
     return g_string_free(line, FALSE);
 }

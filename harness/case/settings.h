@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_CASE_SETTINGS_H
 #define OPFUZZ_CASE_SETTINGS_H
 
-#include "harness/case/case.h"
+#include "harness/case/domain.h"
 #include "harness/case/verdict.h"
 
 enum { SETTING_TEXT_SIZE = 4096 };
@@ -28,6 +28,7 @@ typedef struct {
     int target_count;
     target_spec targets[CHECK_MAX_TARGETS];
     judging_rules rules;
+    call_domain domain; /* a case outside it is skipped */
     char cflags[SETTING_TEXT_SIZE];
     char python[SETTING_TEXT_SIZE];
     char device[SETTING_TEXT_SIZE]; /* "" for the target's default */
@@ -42,6 +43,11 @@ void settings_init(check_settings *settings);
 bool settings_add_target(check_settings *settings, const char *name, GError **error);
 
 bool has_target_kind(const check_settings *settings, target_kind kind);
+
+/* Whether targets of this kind come with opfuzz, and so take the `later_values` of attributes unasked. */
+static inline bool target_kind_is_current(target_kind kind) {
+    return kind == TARGET_BUILTIN || kind == TARGET_ORACLE || kind == TARGET_RECORDED || kind == TARGET_TORCH;
+}
 
 /* Whether some target runs in a process of its own: Python or an NPU. */
 bool has_external_target(const check_settings *settings);

@@ -13,6 +13,9 @@ const option_spec check_options[] = {
     {"memory", "SIZE", "the limit for one case's tensors (default: half of what is free)"},
     {"accuracy", "A", "exact, fp32 (default) or ulp:N"},
     {"allow", "NAME", "also admit flush-subnormals, or a convention that a finding names; repeatable"},
+    {"attr", "NAME=V,...", "send only these values of an attribute; repeatable"},
+    {"range", "NAME=LO:HI", "send only values from LO to HI in this input, and no NaN; repeatable"},
+    {"finite", NULL, "send no NaN or infinity in any input"},
     {"no-screen", NULL, "let MPFR decide every element; the verdicts are the same, and come slower"},
     {0},
 };
@@ -56,6 +59,18 @@ static bool check_options_are_used(const check_settings *settings, GError **erro
            fail(error, STATUS_BAD_INPUT, "--device: no --target is npu, torch or a .py file");
 }
 
+static bool read_domain(const arguments *given, call_domain *domain, GError **error) {
+    bool well = true;
+    domain->finite = arguments_has(given, "finite");
+    for (const char *const *text = arguments_all(given, "attr"); *text != NULL; text++) {
+        well = well && domain_add_attr(domain, *text, error);
+    }
+    for (const char *const *text = arguments_all(given, "range"); *text != NULL; text++) {
+        well = well && domain_add_range(domain, *text, error);
+    }
+    return well;
+}
+
 bool read_check_settings(const arguments *given, check_settings *settings, GError **error) {
     settings_init(settings);
     for (const char *const *name = arguments_all(given, "target"); *name != NULL; name++) {
@@ -72,7 +87,7 @@ bool read_check_settings(const arguments *given, check_settings *settings, GErro
     g_autofree char *allowances = g_strjoinv(",", (char **)arguments_all(given, "allow"));
     return (settings->target_count > 0 || settings_add_target(settings, "builtin", error)) &&
            (accuracy == NULL || accuracy_parse(accuracy, &settings->rules, error)) &&
-           allowances_parse(allowances, &settings->rules, error) &&
+           allowances_parse(allowances, &settings->rules, error) && read_domain(given, &settings->domain, error) &&
            read_text(given, "python", settings->python, error) && read_text(given, "device", settings->device, error) &&
            arguments_duration(given, "timeout", &settings->timeout, error) &&
            arguments_size(given, "memory", &settings->memory_limit, error) && check_options_are_used(settings, error);
@@ -118,9 +133,14 @@ bool read_search_settings(const arguments *given, const check_settings *checking
         .invalid = (only_builtin || arguments_has(given, "invalid")) && !arguments_has(given, "no-invalid"),
         .no_feedback = arguments_has(given, "no-feedback"),
         .memory_limit = checking->memory_limit,
+        .domain = checking->domain,
     };
+    for (int i = 0; i < checking->target_count; i++) {
+        settings->no_later_values = settings->no_later_values || !target_kind_is_current(checking->targets[i].kind);
+    }
     settings->ops = op_set_native();
     return (!arguments_has(given, "op") || read_op_set(given, &settings->ops, error)) &&
            read_dtype_set(given, &settings->dtypes, error) &&
+           domain_check_names(&settings->domain, settings->ops, error) &&
            read_word(given, "layout", layouts, &settings->contiguous_only, error);
 }

@@ -6,7 +6,8 @@
 #include "harness/cli/arguments.h"
 #include "harness/search/search.h"
 
-/* --target, --cflags, --python, --device, --timeout, --memory, --accuracy, --allow, --no-screen */
+/* --target, --cflags, --python, --device, --timeout, --memory, --accuracy, --allow, --attr, --range, --finite,
+ * --no-screen */
 extern const option_spec check_options[];
 
 /* With no --target, the target is `builtin`. */

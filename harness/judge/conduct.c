@@ -64,6 +64,7 @@ bool describe_wrong_status(finding *found, const target *tested, const target_re
         finding_init(found, KIND_WRONG_STATUS, "an invalid call (%s) got status %d in place of %d%s%s", broken_rule,
                      reply->status, wanted, separator, reply->message);
     }
-    g_strlcpy(found->detail, broken_rule, sizeof found->detail);
+    /* What follows a semicolon was added after keys were made from the rule. */
+    g_strlcpy(found->detail, broken_rule, MIN(strcspn(broken_rule, ";") + 1, sizeof found->detail));
     return reply->status == OPFUZZ_OK || tested->strict;
 }

@@ -20,6 +20,7 @@ struct trial {
     verdict *result;
     opfuzz_status wanted;
     const char *broken_rule;
+    bool later_value; /* the call is invalid only for a target that --attr has not asked to take it */
     target_reply reply;
     int output_count;
     int64_t specified[CALL_MAX_OUTPUTS];
@@ -128,6 +129,8 @@ static call_result judge_status(trial *self, uint8_t prefill) {
     finding found;
     if (self->wanted == OPFUZZ_OK && self->reply.status == OPFUZZ_UNSUPPORTED && !tested->strict) {
         settle(self, OUTCOME_SKIP, "declined by the target");
+    } else if (self->later_value && self->reply.status == OPFUZZ_OK) {
+        settle(self, OUTCOME_SKIP, self->broken_rule); /* it may have ignored the attribute */
     } else if (describe_wrong_status(&found, tested, &self->reply, self->wanted, self->broken_rule)) {
         report(self, &found);
     } else if (self->wanted != OPFUZZ_OK) {
@@ -245,6 +248,18 @@ static bool call_and_judge(trial *self, GError **error) {
     return called != CALL_IMPOSSIBLE;
 }
 
+static void decide_status(trial *self) {
+    const attr_spec *later = domain_omitted_later_attr(&self->settings->domain, self->c);
+    self->broken_rule = "";
+    self->wanted = self->c->op->oracle->validate(arena_call(self->memory), &self->broken_rule);
+    self->later_value =
+        later != NULL && !target_kind_is_current(self->settings->targets[self->plan->target_index].kind);
+    if (self->later_value) {
+        self->wanted = OPFUZZ_INVALID_ARGUMENT;
+        self->broken_rule = later->later_rule;
+    }
+}
+
 bool trial_run(trial *self, const op_case *c, const trial_plan *plan, verdict *result, GError **error) {
     self->c = c;
     self->plan = plan;
@@ -258,11 +273,14 @@ bool trial_run(trial *self, const op_case *c, const trial_plan *plan, verdict *r
         settle(self, OUTCOME_SKIP, "the target lacks this operator");
         return true;
     }
+    if (!domain_holds(&self->settings->domain, c)) {
+        settle(self, OUTCOME_SKIP, "outside --attr, --range or --finite");
+        return true;
+    }
     if (!arena_place(self->memory, c, plan->target->memory, error)) {
         return false;
     }
-    self->broken_rule = "";
-    self->wanted = c->op->oracle->validate(arena_call(self->memory), &self->broken_rule);
+    decide_status(self);
     result->valid = self->wanted == OPFUZZ_OK;
     bool judged = call_and_judge(self, error);
     for (int i = 0; i < result->finding_count; i++) {

@@ -1,6 +1,7 @@
 #include "harness/search/admission.h"
 
 #include "harness/case/limits.h"
+#include "harness/search/breeding.h"
 #include "harness/search/op_search.h"
 
 enum { SEARCH_MEMORY = 450 << 20, CONTROL_MOST = 1024, SMALLEST_CALL = 4 };
@@ -22,14 +23,26 @@ static bool names_a_dtype_of(const search_settings *settings, const op_descripto
     return settings->dtypes == 0 || (settings->dtypes & selecting) != 0;
 }
 
+/* Attributes depend on one another, so only trying tells whether the values that are left make a valid call. */
+static bool domain_leaves_a_call(const search_settings *settings, const op_descriptor *op) {
+    if (settings->domain.attr_count + settings->domain.range_count == 0) {
+        return true;
+    }
+    draft d = {.settings = settings};
+    bool found = breed_small(&d, op);
+    case_release(&d.call);
+    return found;
+}
+
 op_set search_possible_ops(const search_settings *settings) {
     op_set possible = {0};
     for (int number = 0; number < op_count(); number++) {
-        if (names_a_dtype_of(settings, op_at(number))) {
+        if (op_set_has(settings->ops, op_at(number)) && names_a_dtype_of(settings, op_at(number)) &&
+            domain_leaves_a_call(settings, op_at(number))) {
             op_set_add(&possible, op_at(number));
         }
     }
-    return op_set_common(possible, settings->ops);
+    return possible;
 }
 
 static bool keeps_dtype(const search_settings *settings, const op_case *c, int slot) {
@@ -59,7 +72,9 @@ bool admission_keeps_form(const search_settings *settings, const op_case *c) {
             return false;
         }
     }
-    return op_set_has(settings->ops, c->op) && names_a_dtype_of(settings, c->op);
+    return op_set_has(settings->ops, c->op) && names_a_dtype_of(settings, c->op) &&
+           domain_holds(&settings->domain, c) &&
+           (!settings->no_later_values || domain_omitted_later_attr(&settings->domain, c) == NULL);
 }
 
 const char *admission_broken_rule(const op_case *c) {

@@ -10,7 +10,7 @@ int64_t admission_memory(const search_settings *settings);
 /* The most case_work that they may have. */
 int64_t admission_elements(const search_settings *settings);
 
-/* Whether the dtypes, strides and shapes keep to the settings. Size and validity are left out. */
+/* Whether the dtypes, strides, shapes, attributes and values keep to the settings. Size and validity are left out. */
 bool admission_keeps_form(const search_settings *settings, const op_case *c);
 
 /* The rule that the oracle says the call breaks, or NULL. It needs no memory for the tensors. */

@@ -6,8 +6,9 @@
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
 #include "harness/search/values/fills.h"
+#include "harness/search/values/ranges.h"
 
-enum { MOST_HALVINGS = 8, LONG_BORDER = 1 << 20 };
+enum { MOST_HALVINGS = 8, MOST_SMALL_ATTEMPTS = 2000, LONG_BORDER = 1 << 20 };
 
 static void vary_attributes(draft *d, bool everything) {
     if (op_search_of(d->call.op)->vary != NULL) {
@@ -204,6 +205,7 @@ static bool finish(draft *d, const work_order *order) {
     for (int slot = 0; op_search_is_data(d->call.op, slot); slot++) {
         fills_trim(&d->call.operands[slot]);
     }
+    ranges_apply(d);
     drop_empty_data(d);
     if (order->kind == SHARE_INVALID) {
         break_one_rule(d);
@@ -246,8 +248,19 @@ bool breed(draft *d, draft *mate, const reservoir *parents, const work_order *or
     return finish(d, order);
 }
 
-void breed_minimal(draft *d, const op_descriptor *op) {
-    draft_start(d, op);
-    draft_settle(d);
-    fills_generate(d);
+bool breed_small(draft *d, const op_descriptor *op) {
+    for (int attempt = 0; attempt < MOST_SMALL_ATTEMPTS; attempt++) {
+        draft_start(d, op);
+        if (attempt > 0) {
+            rebuild(d, &(work_order){op, SHARE_SMALL, 1, 1 + attempt % 512, 0}, false);
+        }
+        draft_settle(d);
+        fills_generate(d);
+        ranges_apply(d);
+        if (case_work(&d->call) > 0 && search_admits(d->settings, &d->call) &&
+            admission_broken_rule(&d->call) == NULL) {
+            return true;
+        }
+    }
+    return false;
 }

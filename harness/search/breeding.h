@@ -10,7 +10,7 @@
  * call was wanted and it stayed valid. */
 bool breed(draft *d, draft *mate, const reservoir *parents, const work_order *order);
 
-/* The smallest and plainest valid call. */
-void breed_minimal(draft *d, const op_descriptor *op);
+/* Tries hard for a small valid call that the settings admit. False if it found none. */
+bool breed_small(draft *d, const op_descriptor *op);
 
 #endif

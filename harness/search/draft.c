@@ -165,9 +165,39 @@ static void lay_out(draft *d, int slot) {
     }
 }
 
+/* Gives each attribute a value that the settings allow, and returns whether any changed. */
+static bool narrow_attributes(draft *d) {
+    const call_domain *domain = &d->settings->domain;
+    bool changed = false;
+    for (int i = 0; i < d->call.op->attr_count; i++) {
+        const attr_spec *spec = &d->call.op->attrs[i];
+        attr_value *value = &d->call.attrs[i];
+        if (!domain_has_attr_value(domain, spec, *value) ||
+            (d->settings->no_later_values && domain_omits_later_value(domain, spec, *value))) {
+            attr_value values[DOMAIN_MAX_VALUES];
+            int count = domain_attr_values(domain, spec, values);
+            *value = count > 0 ? values[random_below(&d->random, count)] : spec->initial;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 void draft_settle(draft *d) {
     const op_search *hooks = op_search_of(d->call.op);
-    (hooks->settle != NULL ? hooks->settle : draft_shape_operands)(d);
+    void (*settle)(draft *) = hooks->settle != NULL ? hooks->settle : draft_shape_operands;
+    narrow_attributes(d);
+    settle(d);
+    /* A hook may derive attributes from `form`, which must then follow them. */
+    if (narrow_attributes(d)) {
+        frame kept = d->frame;
+        if (hooks->lift != NULL) {
+            d->form = 0;
+            hooks->lift(d);
+        }
+        d->frame = kept;
+        settle(d);
+    }
     for (int slot = 0; slot < d->call.op->operand_count; slot++) {
         if (!d->call.operands[slot].absent) {
             lay_out(d, slot);

@@ -5,6 +5,7 @@
 #include "harness/search/admission.h"
 #include "harness/search/op_search.h"
 #include "harness/search/values/fills.h"
+#include "harness/search/values/ranges.h"
 
 enum {
     /* Elements past the border: several tiles, and an odd tail. */
@@ -108,6 +109,7 @@ static bool build(draft *d, const op_descriptor *op, const giant_plan *plan) {
         fills_constant(&d->call.operands[slot], 0);
     }
     mark_borders(d);
+    ranges_apply(d);
     bool invalid = admission_broken_rule(&d->call) != NULL;
     return invalid == plan->invalid && (!invalid || d->settings->invalid) &&
            admission_keeps_form(d->settings, &d->call);

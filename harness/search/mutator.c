@@ -76,7 +76,7 @@ static size_t make_child(mutator *self, const work_order *order, uint8_t *child,
             return size;
         }
     }
-    breed_minimal(d, order->op);
+    breed_small(d, order->op);
     return wire_encode(&d->call, child, capacity);
 }
 

@@ -2,7 +2,7 @@
 #ifndef OPFUZZ_SEARCH_SEARCH_H
 #define OPFUZZ_SEARCH_SEARCH_H
 
-#include "harness/case/registry.h"
+#include "harness/case/domain.h"
 #include "harness/case/verdict.h"
 
 /* It holds no pointers, so a worker receives it as bytes. */
@@ -10,6 +10,8 @@ typedef struct {
     op_set ops;
     uint16_t weights[OP_LIMIT]; /* shares of the counted work; all zero means equal */
     dtype_set dtypes;           /* 0 means all */
+    call_domain domain;
+    bool no_later_values; /* of attributes, but for those that the domain names */
     bool contiguous_only;
     bool no_broadcast;
     bool invalid;     /* send invalid calls too */

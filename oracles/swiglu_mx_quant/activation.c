@@ -2,8 +2,9 @@
 
 #include "oracles/core/elementary.h"
 
-/* The band is v - d to v + d, not crossing zero, with d = min(k |v| + (1 + |g|)(1 + |w|) 2^-148, 2 |v|). In mode 0,
- * k = 8u. In mode 1, k = (10 + |alpha g| (1 - s)) u, for the sigmoid s magnifies the rounding of its argument. */
+/* The band is v - d to v + d, not crossing zero, with d = min(k |v| + (1 + |g|)(1 + |w|) 2^-148, 2 |v|). In modes 0
+ * and 3, k = 8u. In modes 1 and 2, k = (10 + |alpha g| (1 - s)) u, for the sigmoid s magnifies the rounding of its
+ * argument. In mode 3, g s must be formed first: g counts in d only up to the cap, and no other product can be lost. */
 #define PLAIN_K 8
 #define CLAMPED_K 10
 #define UNDERFLOW_STEP 0x1p-148
@@ -41,7 +42,7 @@ static double zero_if(unsigned flushed, double value) {
 }
 
 static reading read_inputs(const activation_setting *setting, uint32_t gate, uint32_t linear, unsigned flushed) {
-    double g = clamp_gate(setting->limit, zero_if(flushed & FLUSH_GATE, ieee_decode(setting->format, gate)));
+    double g = clamp_gate(gate_limit(setting), zero_if(flushed & FLUSH_GATE, ieee_decode(setting->format, gate)));
     double l = clamp_linear(setting->limit, zero_if(flushed & FLUSH_LINEAR, ieee_decode(setting->format, linear)));
     return (reading){zero_if(flushed & FLUSH_LIMIT && g > 0, g), zero_if(flushed & FLUSH_LIMIT && !isnan(l), l),
                      zero_if(flushed & FLUSH_ALPHA, setting->alpha), zero_if(flushed & FLUSH_BIAS, setting->bias)};
@@ -67,6 +68,10 @@ static activation_range range_by_mpfr(calculator *calc, const activation_setting
     const interval *w = interval_add(calc, interval_of(calc, w_sign * in->l), interval_of(calc, w_sign * in->bias));
     const interval *s = interval_sigmoid(calc, limit_sigmoid_argument(argument));
     const interval *gs = interval_multiply(calc, g, s);
+    if (setting->capped && in->g > setting->limit) {
+        g = interval_of(calc, setting->limit);
+        gs = interval_settle(calc, gs) > setting->limit ? g : gs;
+    }
     const interval *size = interval_multiply(calc, gs, w);
     double sign = sign_of(in);
     activation_range range = {
@@ -90,6 +95,9 @@ static activation_range range_by_mpfr(calculator *calc, const activation_setting
 
     const interval *floor = interval_multiply(calc, interval_add(calc, one, k), interval_of(calc, BINARY32_MIN_NORMAL));
     range.may_vanish = interval_settle(calc, interval_subtract(calc, fabs(in->g) < 1 ? gs : s, floor)) < 0;
+    if (setting->capped) {
+        return range;
+    }
     if (rules->flush_subnormals) {
         range.may_vanish |= interval_settle(calc, interval_subtract(calc, interval_multiply(calc, s, w), floor)) < 0;
     }
@@ -127,8 +135,9 @@ static band_estimate estimate_band(const activation_setting *setting, const read
     double w = fabs(in->l + in->bias);
     band_estimate band = {.s = screen_sigmoid(argument)};
     band.k = (setting->clamped ? CLAMPED_K + fabs(argument) * screen_sigmoid(-argument) : PLAIN_K) * UNIT_ROUNDOFF;
-    band.size = fabs(in->g) * w * band.s;
-    band.d = lesser(band.k * band.size + (1 + fabs(in->g)) * (1 + w) * UNDERFLOW_STEP, 2 * band.size);
+    double cap = activated_gate_cap(setting);
+    band.size = fabs(lesser(cap, in->g * band.s)) * w;
+    band.d = lesser(band.k * band.size + (1 + fabs(lesser(cap, in->g))) * (1 + w) * UNDERFLOW_STEP, 2 * band.size);
     return band;
 }
 
@@ -149,9 +158,10 @@ static activation_range range_by_screen(const activation_setting *setting, const
         range.real.reach_high = range.real.exact + reach;
     }
     double w = fabs(in->l + in->bias);
-    double least_factor = lesser(fabs(in->g), rules->flush_subnormals ? lesser(w, 1) : 1);
+    double least_factor = lesser(fabs(in->g), rules->flush_subnormals && !setting->capped ? lesser(w, 1) : 1);
     range.may_vanish = band.s * least_factor < BINARY32_MIN_NORMAL * (1 + band.k) * surely;
-    range.may_overflow = w * greater(fabs(in->g) * (1 + UNIT_ROUNDOFF), 1) * surely >= BINARY32_OVERFLOW;
+    range.may_overflow =
+        !setting->capped && w * greater(fabs(in->g) * (1 + UNIT_ROUNDOFF), 1) * surely >= BINARY32_OVERFLOW;
     return range;
 }
 
@@ -181,8 +191,8 @@ static void make_set(calculator *calc, const activation_setting *setting, const 
 
 const admitted_set *activation_decide(oracle_workspace *workspace, const activation_setting *setting,
                                       const judging_rules *rules, uint32_t gate, uint32_t linear) {
-    set_question question =
-        workspace_question(SCREEN_ACTIVATION, (uint64_t)setting->dtype << 1 | setting->clamped, rules);
+    set_question question = workspace_question(
+        SCREEN_ACTIVATION, (uint64_t)setting->dtype << 2 | (uint64_t)setting->capped << 1 | setting->clamped, rules);
     const float attributes[4] = {setting->limit, setting->alpha, setting->bias};
     memcpy(&question.operands[1], attributes, sizeof attributes);
     question.operands[0] = (uint64_t)gate << 32 | linear;

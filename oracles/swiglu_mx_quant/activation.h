@@ -1,10 +1,19 @@
-/* The activation v = g sigmoid(alpha g) w, where w = l + bias, and the set admitted for its rounded value. In a set,
- * NaN stands for any result that is not finite. `gate` and `linear` are the patterns of two elements of x. */
+/* The activation v = min(g sigmoid(alpha g), cap) w, where w = l + bias, and the set admitted for its rounded value. In
+ * a set, NaN stands for any result that is not finite. `gate` and `linear` are the patterns of two elements of x. */
 #ifndef OPFUZZ_ORACLES_SWIGLU_MX_QUANT_ACTIVATION_H
 #define OPFUZZ_ORACLES_SWIGLU_MX_QUANT_ACTIVATION_H
 
 #include "oracles/core/workspace.h"
 #include "oracles/swiglu_mx_quant/plan.h"
+
+/* In mode 3 an infinite gate acts as any other that is far above the cap. */
+static inline double gate_limit(const activation_setting *setting) {
+    return setting->capped ? 0x1p129 : setting->limit;
+}
+
+static inline double activated_gate_cap(const activation_setting *setting) {
+    return setting->capped ? setting->limit : INFINITY;
+}
 
 /* The clamps let a NaN through. */
 LANEWISE double clamp_gate(double limit, double gate) {

@@ -56,23 +56,8 @@ static const char *plan_shape(quant_plan *plan, const opfuzz_tensor *x, const at
     return NULL;
 }
 
-static const char *plan_activation(quant_plan *plan, const opfuzz_tensor *x, const attr_value *attrs) {
-    if (x->dtype != OPFUZZ_FLOAT16 && x->dtype != OPFUZZ_BFLOAT16) {
-        return "x must be float16 or bfloat16";
-    }
-    if (!is_zero_or_one(attrs[SWIGLU_MODE].integer)) {
-        return "swiglu_mode must be 0 or 1";
-    }
-    activation_setting *setting = &plan->activation;
-    *setting = (activation_setting){x->dtype, ieee_format_of(x->dtype), false, INFINITY, 1, -0.0F};
-    plan->gate_first = attrs[SWIGLU_MODE].integer == 1 || attrs[ACTIVATE_LEFT].integer != 0;
-    if (attrs[SWIGLU_MODE].integer == 0) {
-        return NULL;
-    }
-    setting->clamped = true;
-    setting->limit = attrs[CLAMP_LIMIT].real;
-    setting->alpha = attrs[GLU_ALPHA].real;
-    setting->bias = attrs[GLU_BIAS].real;
+static const char *check_mode_1(const quant_plan *plan, const opfuzz_tensor *x) {
+    const activation_setting *setting = &plan->activation;
     if (plan->halved_axis != x->rank - 1) {
         return "swiglu_mode 1 needs the last dimension as activate_dim";
     }
@@ -80,6 +65,43 @@ static const char *plan_activation(quant_plan *plan, const opfuzz_tensor *x, con
         return "clamp_limit, glu_alpha and glu_bias must be finite in swiglu_mode 1";
     }
     return setting->limit > 0 ? NULL : "clamp_limit must be above 0 in swiglu_mode 1";
+}
+
+static const char *check_later_mode(const quant_plan *plan, const opfuzz_tensor *x) {
+    const activation_setting *setting = &plan->activation;
+    if (plan->halved_axis != x->rank - 1 || plan->blocks_run_down) {
+        return "swiglu_mode 2 and 3 need the last dimension as activate_dim and axis";
+    }
+    if (!isfinite(setting->alpha) || !isfinite(setting->bias)) {
+        return "glu_alpha and glu_bias must be finite in swiglu_mode 2";
+    }
+    return isfinite(setting->limit) && setting->limit > 0
+               ? NULL
+               : "clamp_limit must be finite and above 0 in swiglu_mode 2 and 3";
+}
+
+static const char *plan_activation(quant_plan *plan, const opfuzz_tensor *x, const attr_value *attrs) {
+    if (x->dtype != OPFUZZ_FLOAT16 && x->dtype != OPFUZZ_BFLOAT16) {
+        return "x must be float16 or bfloat16";
+    }
+    int64_t mode = attrs[SWIGLU_MODE].integer;
+    if (mode < 0 || mode > 3) {
+        return "swiglu_mode must be 0 or 1; later kernels also take 2 and 3";
+    }
+    activation_setting *setting = &plan->activation;
+    *setting =
+        (activation_setting){x->dtype, ieee_format_of(x->dtype), mode == 1 || mode == 2, INFINITY, 1, -0.0F, mode == 3};
+    plan->interleaved = mode == 1;
+    plan->gate_first = mode == 1 || attrs[ACTIVATE_LEFT].integer != 0;
+    if (mode == 0) {
+        return NULL;
+    }
+    setting->limit = attrs[CLAMP_LIMIT].real;
+    if (setting->clamped) {
+        setting->alpha = attrs[GLU_ALPHA].real;
+        setting->bias = attrs[GLU_BIAS].real;
+    }
+    return mode == 1 ? check_mode_1(plan, x) : check_later_mode(plan, x);
 }
 
 static const char *plan_quantiser(quant_plan *plan, const attr_value *attrs) {
@@ -208,7 +230,7 @@ int64_t quant_plan_written(const quant_plan *plan, int output) {
 
 int64_t quant_plan_source(const quant_plan *plan, int operand, int64_t index) {
     bool second = (operand == OPERAND_GATE) != plan->gate_first;
-    int64_t half = plan->activation.clamped
+    int64_t half = plan->interleaved
                        ? 1
                        : oracle_product(plan->shape.extents + plan->halved_axis, plan->shape.rank - plan->halved_axis);
     return (index / half * 2 + second) * half + index % half;

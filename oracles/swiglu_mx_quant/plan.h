@@ -10,14 +10,15 @@ enum { OUTPUT_CODES, OUTPUT_SCALES };
 enum { OPERAND_GATE, OPERAND_LINEAR };
 enum { PLAN_MAX_GROUPS = 256 };
 
-/* Mode 0 is given as mode 1 with no limit, an alpha of 1 and a bias of -0. Only its band differs. */
+/* Modes 0 and 3 have an alpha of 1 and a bias of -0, and mode 0 has no limit. */
 typedef struct {
     opfuzz_dtype dtype;
     const ieee_format *format;
-    bool clamped; /* mode 1 */
+    bool clamped; /* modes 1 and 2: the limit applies to the gate */
     float limit;
     float alpha;
     float bias;
+    bool capped; /* mode 3: it applies to the gate times its sigmoid */
 } activation_setting;
 
 /* y is seen as rows of `columns` elements. The rows that are written fall into runs, which no block crosses. */
@@ -27,6 +28,7 @@ typedef struct {
     quantiser quantiser;
     oracle_shape shape; /* of y */
     int halved_axis;
+    bool interleaved;
     bool gate_first;
     bool blocks_run_down; /* axis -2 */
     int64_t columns;

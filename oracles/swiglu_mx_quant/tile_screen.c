@@ -15,9 +15,11 @@ VECTORISED static void finish_activations(const activation_setting *setting, con
     const ieee_format format = *setting->format;
     const double limit = setting->limit;
     const double bias = setting->bias;
+    const double most_gate = gate_limit(setting);
+    const double cap = activated_gate_cap(setting);
     for (int i = 0; i < count; i++) {
         double w = clamp_linear(limit, ieee_decode(&format, linears[i])) + bias;
-        estimate->values[i] *= clamp_gate(limit, estimate->gates[i]) * w;
+        estimate->values[i] = clamp_gate(cap, estimate->values[i] * clamp_gate(most_gate, estimate->gates[i])) * w;
         estimate->rounded[i] = ieee_round(&format, estimate->values[i]);
     }
 }

@@ -10,9 +10,9 @@ static void open_operand(quant_tiling *tiling, int operand) {
     memcpy(strides, view.strides, view.rank * sizeof *strides);
     int axis = plan->halved_axis;
     if ((operand == OPERAND_GATE) != plan->gate_first) {
-        view.data = (uint16_t *)view.data + strides[axis] * (plan->activation.clamped ? 1 : plan->shape.extents[axis]);
+        view.data = (uint16_t *)view.data + strides[axis] * (plan->interleaved ? 1 : plan->shape.extents[axis]);
     }
-    strides[axis] *= plan->activation.clamped ? 2 : 1;
+    strides[axis] *= plan->interleaved ? 2 : 1;
     view.shape = plan->shape.extents;
     view.strides = strides;
     traversal_open(&tiling->operands[operand], &view);

@@ -181,6 +181,7 @@ static void random_swiglu_attrs(maker *m, attr_value *attrs) {
     attrs[GLU_ALPHA].real = PICK(m, reals);
     attrs[GLU_BIAS].real = PICK(m, reals);
     attrs[AXIS].integer = -1 - below(m, 2);
+    attrs[SWIGLU_MODE].integer += attrs[ACTIVATE_DIM].integer == -1 && attrs[AXIS].integer == -1 ? 2 * below(m, 2) : 0;
     attrs[DST_TYPE].integer = PICK(m, formats);
     bool fp4 = attrs[DST_TYPE].integer >= OPFUZZ_FLOAT4_E2M1;
     attrs[ROUND_MODE].integer = fp4 ? below(m, 3) : OPFUZZ_ROUND_RINT;

@@ -104,11 +104,15 @@ static void check_activation(const activation_setting *setting, uint32_t gate, u
     float limit = kept(setting->limit);
     float g = kept_as(setting->dtype, slow_value(setting->dtype, gate));
     float l = kept_as(setting->dtype, slow_value(setting->dtype, linear));
-    g = g > limit ? limit : g;
+    g = g > limit && !setting->capped ? limit : g;
     l = fabsf(l) > limit ? copysignf(limit, l) : l;
     const admitted_set *set = activation_decide(workspace, setting, &rules, gate, linear);
     for (int formula = 0; formula < SWIGLU_FORMULAS; formula++) {
         float a = swiglu(g, kept(g * kept(setting->alpha)), kept(l + kept(setting->bias)), formula);
+        if (setting->capped) {
+            float activated = kept(swiglu(g, g, 1, formula));
+            a = (activated > limit ? limit : activated) * l;
+        }
         uint32_t bits = narrow(setting->dtype, a);
         if (!(isfinite(slow_value(setting->dtype, bits)) ? admitted_holds(set, setting->format, bits) : set->nan)) {
             fail_msg("formula %d gives %a for dtype %d, g %a, l %a, alpha %a, bias %a, flushing %d", formula, a,
@@ -135,7 +139,8 @@ static void activations_pass_by_every_formula(UNUSED_STATE) {
 
 /* g = -10 and l = 2^-113: the activation is a normal number, but the sigmoid times l is not. */
 static void only_flushing_hardware_may_lose_a_partial_product(UNUSED_STATE) {
-    const activation_setting plain = {OPFUZZ_BFLOAT16, ieee_format_of(OPFUZZ_BFLOAT16), false, INFINITY, 1, -0.0F};
+    const activation_setting plain = {
+        OPFUZZ_BFLOAT16, ieee_format_of(OPFUZZ_BFLOAT16), false, INFINITY, 1, -0.0F, false};
     for (int i = 0; i < 4; i++) {
         rules.flush_subnormals = i % 2;
         uint32_t linear = ieee_encode(plain.format, i < 2 ? 0x1p-113 : 0x1p-111);

@@ -15,7 +15,11 @@ typedef struct {
 
 static slow_activation activate(const activation_setting *setting, const judging_rules *rules, double g, double l) {
     double limit = setting->limit;
-    g = g > limit ? limit : g;
+    if (setting->capped) {
+        g = g == INFINITY ? 1e300 : g;
+    } else {
+        g = g > limit ? limit : g;
+    }
     l = fabs(l) > limit ? copysign(limit, l) : l;
     if (!isfinite(g) || !isfinite(l)) {
         return (slow_activation){slow_set_of_special(NAN), NAN, true};
@@ -37,6 +41,10 @@ static slow_activation activate(const activation_setting *setting, const judging
     mpfr_mul_d(t, v, 1 + 0x1p-24, MPFR_RNDN);
     bool overflows = isinf(mpfr_get_flt(w, MPFR_RNDN)) || isinf(mpfr_get_flt(t, MPFR_RNDN));
     mpfr_mul(v, v, s, MPFR_RNDN);
+    mpfr_mul_d(t, s, g, MPFR_RNDN);
+    if (setting->capped && mpfr_cmp_d(t, limit) > 0) {
+        mpfr_mul_d(v, w, limit, MPFR_RNDN);
+    }
 
     mpfr_ui_sub(k, 1, s, MPFR_RNDN);
     mpfr_mul_d(k, k, setting->clamped ? fabs(setting->alpha * g) : 0, MPFR_RNDN);
@@ -45,7 +53,7 @@ static slow_activation activate(const activation_setting *setting, const judging
     mpfr_abs(w, w, MPFR_RNDN);
     mpfr_mul(sw, s, w, MPFR_RNDN);
     mpfr_add_ui(w, w, 1, MPFR_RNDN);
-    mpfr_mul_d(d, w, fabs(g), MPFR_RNDN);
+    mpfr_mul_d(d, w, fabs(fmin(g, limit)), MPFR_RNDN);
     mpfr_add(d, d, w, MPFR_RNDN);
     mpfr_div_2ui(d, d, 148, MPFR_RNDN);
     mpfr_abs(t, v, MPFR_RNDN);
@@ -62,9 +70,10 @@ static slow_activation activate(const activation_setting *setting, const judging
     mpfr_div_2ui(k, k, 126, MPFR_RNDN);
     mpfr_mul_d(t, s, fabs(g), MPFR_RNDN);
     if (rules->level != ACCURACY_EXACT) {
-        bool vanishes = mpfr_less_p(s, k) || mpfr_less_p(t, k) || (rules->flush_subnormals && mpfr_less_p(sw, k));
+        bool vanishes = mpfr_less_p(s, k) || mpfr_less_p(t, k) ||
+                        (rules->flush_subnormals && !setting->capped && mpfr_less_p(sw, k));
         result.vanished = vanishes ? copysign(0, result.set.nearest) : NAN;
-        result.non_finite = overflows;
+        result.non_finite = overflows && !setting->capped;
     }
     result.non_finite |= isinf(result.set.band[0]) || isinf(result.set.band[1]);
     return result;
@@ -95,8 +104,8 @@ static int read_every_way(const activation_setting *setting, const judging_rules
             is_new &= !(reading >> i & 1) || !slow_same(flushed, inputs[i]);
             inputs[i] = reading >> i & 1 ? flushed : inputs[i];
         }
-        activation_setting read = {setting->dtype,   setting->format,  setting->clamped,
-                                   (float)inputs[2], (float)inputs[3], (float)inputs[4]};
+        activation_setting read = {setting->dtype,   setting->format,  setting->clamped, (float)inputs[2],
+                                   (float)inputs[3], (float)inputs[4], setting->capped};
         if (is_new) {
             readings[count++] = activate(&read, rules, inputs[0], inputs[1]);
         }

@@ -65,29 +65,14 @@ static void every_rule_is_broken(UNUSED_STATE) {
                                                       "each output", NULL});
     expect_rules(ONLY(cummin), (const char *[]){"dim is not", "dtype of self", "int32 or int64", "shape of self",
                                                 "longer than 2^31", "self may not", NULL});
-    expect_rules(ONLY(swiglu_mx_quant), (const char *[]){"x must be",
-                                                         "rank from 2 to 7",
-                                                         "may not be empty",
-                                                         "even extent",
-                                                         "even last",
-                                                         "last two",
-                                                         "swiglu_mode must",
-                                                         "swiglu_mode 1 needs",
-                                                         "clamp_limit must",
-                                                         "finite",
-                                                         "group_mode must",
-                                                         "dst_type must",
-                                                         "round_mode must",
-                                                         "scale_alg must",
-                                                         "max_dtype_value",
-                                                         "int32 or int64",
-                                                         "1 to 256",
-                                                         "negative count",
-                                                         "more rows",
-                                                         "must be dense",
-                                                         "y must have the shape",
-                                                         "mxscale does not",
-                                                         NULL});
+    expect_rules(
+        ONLY(swiglu_mx_quant),
+        (const char *[]){
+            "x must be",        "rank from 2 to 7", "may not be empty",      "even extent",      "even last",
+            "last two",         "swiglu_mode must", "swiglu_mode 1 needs",   "2 and 3 need",     "finite and above 0",
+            "clamp_limit must", "finite",           "group_mode must",       "dst_type must",    "round_mode must",
+            "scale_alg must",   "max_dtype_value",  "int32 or int64",        "1 to 256",         "negative count",
+            "more rows",        "must be dense",    "y must have the shape", "mxscale does not", NULL});
 }
 
 static void flags_narrow_the_search(UNUSED_STATE) {

@@ -23,16 +23,19 @@ static double exact_activation(const op_case *c, int64_t row, int64_t column) {
     const operand *x = &c->operands[SWIGLU_X];
     const attr_value *attrs = c->attrs;
     int64_t width = x->shape[x->rank - 1];
-    bool clamped = attrs[SWIGLU_MODE].integer == 1;
-    int64_t first = clamped ? 2 * column : column;
-    int64_t second = clamped ? first + 1 : first + width / 2;
-    bool left = clamped || attrs[SWIGLU_ACTIVATE_LEFT].integer != 0;
+    int64_t mode = attrs[SWIGLU_MODE].integer;
+    int64_t first = mode == 1 ? 2 * column : column;
+    int64_t second = mode == 1 ? first + 1 : first + width / 2;
+    bool left = mode == 1 || attrs[SWIGLU_ACTIVATE_LEFT].integer != 0;
     double g = scalar_to_double(x->dtype, fill_element(&x->elements, x->dtype, row * width + (left ? first : second)));
     double l = scalar_to_double(x->dtype, fill_element(&x->elements, x->dtype, row * width + (left ? second : first)));
-    if (!clamped) {
+    if (mode == 0) {
         return g / (1 + exp(-g)) * l;
     }
     double limit = attrs[SWIGLU_CLAMP_LIMIT].real;
+    if (mode == 3) {
+        return MIN(g / (1 + exp(-g)), limit) * CLAMP(l, -limit, limit);
+    }
     g = g > limit ? limit : g;
     return g / (1 + exp(-attrs[SWIGLU_GLU_ALPHA].real * g)) * (CLAMP(l, -limit, limit) + attrs[SWIGLU_GLU_BIAS].real);
 }

@@ -96,7 +96,9 @@ op_descriptor swiglu_mx_quant_descriptor = {
         {
             {"activate_dim", ATTR_INTEGER, .initial = {.integer = -1}, .is_axis = true},
             {"activate_left", ATTR_BOOL, .initial = {.integer = 0}},
-            {"swiglu_mode", ATTR_INTEGER, .initial = {.integer = 0}},
+            {"swiglu_mode", ATTR_INTEGER, .initial = {.integer = 0},
+             .later_values = 1 << SWIGLU_CLAMPED | 1 << SWIGLU_CAPPED,
+             .later_rule = "swiglu_mode must be 0 or 1; --attr swiglu_mode=2,3 checks the later modes"},
             {"clamp_limit", ATTR_REAL, .initial = {.real = 7.0F}},
             {"glu_alpha", ATTR_REAL, .initial = {.real = 1.702F}},
             {"glu_bias", ATTR_REAL, .initial = {.real = 1.0F}},

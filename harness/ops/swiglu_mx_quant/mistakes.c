@@ -11,6 +11,10 @@ static bool is_interleaved(const op_case *c) {
     return c->attrs[SWIGLU_MODE].integer == 1;
 }
 
+static bool has_later_mode(const op_case *c) {
+    return c->attrs[SWIGLU_MODE].integer >= SWIGLU_CLAMPED;
+}
+
 const mistake swiglu_mistakes[SWIGLU_MISTAKE_COUNT] = {
     NARROWING_MISTAKES,
     [NIBBLES_SWAPPED] = {"swapped-nibbles", "swapped nibbles: the even element is in the high half of its byte", NULL},
@@ -18,6 +22,8 @@ const mistake swiglu_mistakes[SWIGLU_MISTAKE_COUNT] = {
     [HALVES_NOT_INTERLEAVED] = {"halves-not-interleaved", "mode 1 splits a row in halves, and should alternate", NULL},
     [LONG_HALVES_NOT_INTERLEAVED] = {"halves-not-interleaved", "mode 1 splits a row in halves, and should alternate",
                                      is_interleaved},
+    [HALVES_INTERLEAVED] = {"halves-interleaved",
+                            "modes 2 and 3 alternate as mode 1 does, and should split a row in halves", has_later_mode},
     [SCALE_HIGH] = {"scale-off-by-one", "a scale off by one: it is one too high, and the codes follow it", NULL},
     [SCALE_LOW] = {"scale-off-by-one", "a scale off by one: it is one too low, and the codes follow it", NULL},
     [STORED_SCALE_HIGH] = {"scale-off-by-one", "a scale off by one: it is stored one above the one used", NULL},
@@ -48,6 +54,7 @@ const mistake swiglu_mistakes[SWIGLU_MISTAKE_COUNT] = {
     [GATE_NARROWED] = {"double-rounding", "double rounding: the activated gate is rounded to x's dtype", NULL},
     [GATE_CLAMPED_BELOW] = {"wrong-clamp", "the gate is clamped from below too", NULL},
     [NO_CLAMPS] = {"wrong-clamp", "clamp_limit is not applied", NULL},
+    [CLAMP_MISPLACED] = {"wrong-clamp", "the gate is clamped on the wrong side of its sigmoid", NULL},
     [NO_BIAS] = {"bias-ignored", "glu_bias is not added", NULL},
     [NO_ALPHA] = {"alpha-ignored", "glu_alpha is taken as 1", NULL},
     [COUNTS_AS_TOTALS] = {"counts-read-as-running-totals", "group_index: counts read as running totals", has_groups},
@@ -73,19 +80,24 @@ static double activated_gate(double gate, double alpha, model_choice choice) {
 
 double swiglu_model_activation(const op_case *c, uint64_t first, uint64_t second, model_choice choice) {
     opfuzz_dtype dtype = c->operands[SWIGLU_X].dtype;
-    bool clamped = c->attrs[SWIGLU_MODE].integer == 1;
-    bool gate_first = (clamped || c->attrs[SWIGLU_ACTIVATE_LEFT].integer != 0) != makes(choice, GATE_SWAPPED);
+    int64_t mode = c->attrs[SWIGLU_MODE].integer;
+    bool interleaved = mode == SWIGLU_INTERLEAVED || (has_later_mode(c) && makes(choice, HALVES_INTERLEAVED));
+    bool gate_first = (interleaved || c->attrs[SWIGLU_ACTIVATE_LEFT].integer != 0) != makes(choice, GATE_SWAPPED);
     double gate = model_widen(dtype, gate_first ? first : second, choice);
     double linear = model_widen(dtype, gate_first ? second : first, choice);
-    if (clamped) {
+    bool biased = swiglu_reads(c, SWIGLU_GLU_BIAS);
+    double alpha = biased && !makes(choice, NO_ALPHA) ? c->attrs[SWIGLU_GLU_ALPHA].real : 1;
+    bool clamp_last = (mode == SWIGLU_CAPPED) != (has_later_mode(c) && makes(choice, CLAMP_MISPLACED));
+    gate = clamp_last ? activated_gate(gate, alpha, choice) : gate;
+    if (mode != SWIGLU_PLAIN) {
         double limit = c->attrs[SWIGLU_CLAMP_LIMIT].real;
         bool both = makes(choice, CLAMPS_DROP_NAN);
         gate = clamp(gate, makes(choice, GATE_CLAMPED_BELOW) ? -limit : -INFINITY, limit,
                      both || makes(choice, GATE_CLAMP_DROPS_NAN), choice);
         linear = clamp(linear, -limit, limit, both || makes(choice, LINEAR_CLAMP_DROPS_NAN), choice);
-        linear = makes(choice, NO_BIAS) ? linear : (float)(linear + c->attrs[SWIGLU_GLU_BIAS].real);
+        linear = biased && !makes(choice, NO_BIAS) ? (float)(linear + c->attrs[SWIGLU_GLU_BIAS].real) : linear;
     }
-    gate = activated_gate(gate, clamped && !makes(choice, NO_ALPHA) ? c->attrs[SWIGLU_GLU_ALPHA].real : 1, choice);
+    gate = clamp_last ? gate : activated_gate(gate, alpha, choice);
     double product = (makes(choice, GATE_NARROWED) ? round_to(dtype, gate, ROUND_EVEN) : gate) * linear;
     product = choice.form == SWIGLU_FORM_BINARY64 ? product : model_binary32(product, choice);
     double activation = makes(choice, ACTIVATION_NOT_NARROWED) ? product : model_narrow(dtype, product, choice);

@@ -33,6 +33,7 @@ static double activation_at(const op_case *c, const int64_t *place_in_y, model_c
     int axis = x->rank - 1 - swiglu_names_rows(c, SWIGLU_ACTIVATE_DIM);
     bool interleaved = c->attrs[SWIGLU_MODE].integer == 1 && !makes(choice, HALVES_NOT_INTERLEAVED) &&
                        !makes(choice, LONG_HALVES_NOT_INTERLEAVED);
+    interleaved = interleaved || (c->attrs[SWIGLU_MODE].integer >= SWIGLU_CLAMPED && makes(choice, HALVES_INTERLEAVED));
     int64_t position[CASE_MAX_RANK];
     memcpy(position, place_in_y, sizeof position);
     position[axis] *= interleaved ? 2 : 1;

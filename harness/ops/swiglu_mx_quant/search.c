@@ -16,6 +16,12 @@ static void lift(draft *d) {
     d->form = lift_axis(c, SWIGLU_ACTIVATE_DIM, FORM_HALVE_ROWS, FORM_HALVE_POSITIVE) |
               lift_axis(c, SWIGLU_AXIS, FORM_BLOCK_ROWS, FORM_BLOCK_POSITIVE) |
               (c->operands[SWIGLU_GROUP_INDEX].absent ? 0 : FORM_GROUPED);
+    for (int i = 0; i < DTYPE_COUNT; i++) {
+        if (dtype_table[i].dtype == c->attrs[SWIGLU_DST_TYPE].integer &&
+            (op_search_dtypes(c->op, SWIGLU_Y, d->settings) & DTYPE_BIT(dtype_table[i].dtype)) != 0) {
+            draft_set_dtype(d, SWIGLU_Y, dtype_table[i].dtype);
+        }
+    }
     int halved = d->frame.rank - ((d->form & FORM_HALVE_ROWS) != 0 ? 2 : 1);
     if (halved >= 0) {
         d->frame.extents[halved] /= 2;
@@ -41,12 +47,12 @@ static void vary_real(draft *d, int attr) {
     static const float alphas[] = {1, 1, 2, 0, -1, -1.702F, 0.5F, 1e-3F, 30, 1e20F};
     static const float biases[] = {0, 0, 0, -0.0F, -1, 0.5F, -7, 0.1F, 100, 1e-5F, -1e5F, 1e38F};
     static const float maxima[] = {0, 1, 6, 448, FLT_MAX};
-    /* Mode 0 must not even check the first three. */
+    /* A mode must not even check what it ignores. */
     static const float unchecked[] = {0, -1, NAN, INFINITY, -INFINITY};
     attr_value *attrs = d->call.attrs;
     if (attr == SWIGLU_MAX_DTYPE_VALUE) {
         attrs[attr].real = pick_percent(&d->random, 70) ? 0 : PICK(&d->random, maxima);
-    } else if (attrs[SWIGLU_MODE].integer == 0 && pick_percent(&d->random, 10)) {
+    } else if (!swiglu_reads(&d->call, attr) && pick_percent(&d->random, 10)) {
         attrs[attr].real = PICK(&d->random, unchecked);
     } else if (attr == SWIGLU_CLAMP_LIMIT) {
         attrs[attr].real = pick_real(d, attr, limits, G_N_ELEMENTS(limits));
@@ -71,6 +77,10 @@ static void vary_one(draft *d, int attr) {
     case SWIGLU_DST_TYPE: /* it follows y's dtype, so its turn goes to the groups */
         set_form(d, FORM_GROUPED, 40);
         d->form |= FORM_NEW_GROUPS;
+        break;
+    case SWIGLU_MODE:
+        value->integer = random_below(&d->random, 2) +
+                         (!d->settings->no_later_values && pick_percent(&d->random, 25) ? SWIGLU_CLAMPED : 0);
         break;
     case SWIGLU_ROUND_MODE:
         value->integer = random_below(&d->random, 3);
@@ -159,14 +169,14 @@ static void settle_attrs(draft *d) {
     attrs[SWIGLU_ACTIVATE_DIM].integer = spell_axis(d, FORM_HALVE_ROWS, FORM_HALVE_POSITIVE);
     attrs[SWIGLU_AXIS].integer = spell_axis(d, FORM_BLOCK_ROWS, FORM_BLOCK_POSITIVE);
     attrs[SWIGLU_DST_TYPE].integer = format;
-    attrs[SWIGLU_MODE].integer = attrs[SWIGLU_MODE].integer == 1 && (d->form & FORM_HALVE_ROWS) == 0;
     attrs[SWIGLU_GROUP_MODE].integer = attrs[SWIGLU_GROUP_MODE].integer == 1;
     attrs[SWIGLU_SCALE_ALG].integer = attrs[SWIGLU_SCALE_ALG].integer == 1 && !fp4;
     if (!fp4 || attr_choice_name(&d->call.op->attrs[SWIGLU_ROUND_MODE], attrs[SWIGLU_ROUND_MODE].integer) == NULL) {
         attrs[SWIGLU_ROUND_MODE].integer = OPFUZZ_ROUND_RINT;
     }
-    for (int attr = SWIGLU_CLAMP_LIMIT; attr <= SWIGLU_GLU_BIAS && attrs[SWIGLU_MODE].integer == 1; attr++) {
-        if (!isfinite(attrs[attr].real) || (attr == SWIGLU_CLAMP_LIMIT && attrs[attr].real <= 0)) {
+    for (int attr = SWIGLU_CLAMP_LIMIT; attr <= SWIGLU_GLU_BIAS; attr++) {
+        if (swiglu_reads(&d->call, attr) &&
+            (!isfinite(attrs[attr].real) || (attr == SWIGLU_CLAMP_LIMIT && attrs[attr].real <= 0))) {
             attrs[attr] = d->call.op->attrs[attr].initial;
         }
     }
@@ -176,6 +186,12 @@ static void settle_attrs(draft *d) {
 
 static void settle(draft *d) {
     operand *x = &d->call.operands[SWIGLU_X];
+    int64_t *mode = &d->call.attrs[SWIGLU_MODE].integer;
+    if (*mode == SWIGLU_CLAMPED || *mode == SWIGLU_CAPPED) {
+        d->form &= ~(uint32_t)(FORM_HALVE_ROWS | FORM_BLOCK_ROWS);
+    } else {
+        *mode = *mode == SWIGLU_INTERLEAVED && (d->form & FORM_HALVE_ROWS) == 0;
+    }
     settle_frame(d);
     settle_attrs(d);
     operand_set_shape(x, d->frame.rank, d->frame.extents);
@@ -189,7 +205,8 @@ static void features(const op_case *c, const feature_sink *sink) {
     const operand *y = &c->operands[SWIGLU_Y];
     bool block_rows = swiglu_names_rows(c, SWIGLU_AXIS);
     int64_t axes = swiglu_names_rows(c, SWIGLU_ACTIVATE_DIM) + 2 * block_rows;
-    int64_t activation = attrs[SWIGLU_MODE].integer == 1 ? 2 : attrs[SWIGLU_ACTIVATE_LEFT].integer;
+    int64_t activation = 2 * attrs[SWIGLU_MODE].integer +
+                         (attrs[SWIGLU_MODE].integer != SWIGLU_INTERLEAVED && attrs[SWIGLU_ACTIVATE_LEFT].integer != 0);
     int64_t rounding = INT64_C(8) * y->dtype + 2 * attrs[SWIGLU_ROUND_MODE].integer + attrs[SWIGLU_SCALE_ALG].integer;
     int64_t line = y->shape[y->rank - 1 - block_rows];
     int64_t blocks = (line + SWIGLU_BLOCK - 1) / SWIGLU_BLOCK;

@@ -10,9 +10,12 @@ enum { SOLVE_ATTEMPTS = 4 };
 
 activation activation_of(const op_case *c) {
     const attr_value *attrs = c->attrs;
-    activation form = {dtype_describe(c->operands[SWIGLU_X].dtype), INFINITY, 1, 0};
-    if (attrs[SWIGLU_MODE].integer == 1) {
+    activation form = {dtype_describe(c->operands[SWIGLU_X].dtype), INFINITY, 1, 0,
+                       attrs[SWIGLU_MODE].integer == SWIGLU_CAPPED};
+    if (swiglu_reads(c, SWIGLU_CLAMP_LIMIT)) {
         form.limit = attrs[SWIGLU_CLAMP_LIMIT].real;
+    }
+    if (swiglu_reads(c, SWIGLU_GLU_ALPHA)) {
         form.alpha = attrs[SWIGLU_GLU_ALPHA].real;
         form.bias = attrs[SWIGLU_GLU_BIAS].real;
     }
@@ -34,8 +37,8 @@ double activation_reach(const activation *form) {
 
 /* The gate's factor of the activation. */
 static double gated(const activation *form, uint16_t gate) {
-    double g = MIN(activation_decode(form, gate), form->limit);
-    return g / (1 + expf((float)(-form->alpha * g)));
+    double g = MIN(activation_decode(form, gate), form->capped ? INFINITY : form->limit);
+    return MIN(g / (1 + expf((float)(-form->alpha * g))), form->limit);
 }
 
 static double biased(const activation *form, uint16_t linear) {

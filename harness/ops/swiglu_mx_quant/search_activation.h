@@ -9,6 +9,7 @@ typedef struct {
     double limit;
     double alpha;
     double bias;
+    bool capped; /* the limit applies to the activated gate, and not to the gate */
 } activation;
 
 typedef struct {

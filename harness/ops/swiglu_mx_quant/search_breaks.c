@@ -11,7 +11,7 @@ static void break_real(draft *d) {
     static const float maxima[] = {-1, -0x1p-149F, -INFINITY, NAN};
     attr_value *attrs = d->call.attrs;
     int attr = (int)pick_between(&d->random, SWIGLU_CLAMP_LIMIT, SWIGLU_GLU_BIAS);
-    if (attrs[SWIGLU_MODE].integer == 1) {
+    if (swiglu_reads(&d->call, attr)) {
         attrs[attr].real = attr == SWIGLU_CLAMP_LIMIT ? PICK(&d->random, limits) : PICK(&d->random, non_finite);
     }
     if (attrs[SWIGLU_MODE].integer == 0 && pick_percent(&d->random, 30)) {
@@ -38,11 +38,13 @@ static void break_integer_attr(draft *d) {
 /* Values that are each legal, but not together. */
 static void break_combination(draft *d) {
     attr_value *attrs = d->call.attrs;
-    if ((d->form & FORM_HALVE_ROWS) != 0 && random_one_in(&d->random, 2)) {
+    bool later = (d->form & (FORM_HALVE_ROWS | FORM_BLOCK_ROWS)) != 0 && random_one_in(&d->random, 4);
+    if (later || ((d->form & FORM_HALVE_ROWS) != 0 && random_one_in(&d->random, 2))) {
         for (int attr = SWIGLU_CLAMP_LIMIT; attr <= SWIGLU_GLU_BIAS; attr++) {
             attrs[attr] = d->call.op->attrs[attr].initial;
         }
-        attrs[SWIGLU_MODE].integer = 1;
+        attrs[SWIGLU_MODE].integer =
+            later ? pick_between(&d->random, SWIGLU_CLAMPED, SWIGLU_CAPPED) : SWIGLU_INTERLEAVED;
     } else if (dtype_is_packed(d->call.operands[SWIGLU_Y].dtype)) {
         attrs[SWIGLU_SCALE_ALG].integer = 1;
     } else {

@@ -43,7 +43,7 @@ static painter start_painter(draft *d) {
     const frame *shape = &d->frame;
     painter p = {.d = d, .form = activation_of(c), .format = dtype_describe(c->operands[SWIGLU_Y].dtype)};
     p.format_largest = scalar_to_double(p.format->dtype, p.format->largest);
-    if (c->attrs[SWIGLU_MODE].integer == 0) {
+    if (c->attrs[SWIGLU_MODE].integer != SWIGLU_INTERLEAVED) {
         p.half =
             shape->extents[shape->rank - 1] * ((d->form & FORM_HALVE_ROWS) != 0 ? shape->extents[shape->rank - 2] : 1);
         p.gate_second = c->attrs[SWIGLU_ACTIVATE_LEFT].integer == 0;

@@ -53,7 +53,10 @@ bool fuzz_fit_search(const session *checking, bool ops_named, search_settings *s
     g_autofree char *impossible = op_set_format(op_set_without(search->ops, possible));
     search->ops = possible;
     if (impossible[0] != '\0' && (ops_named || op_set_size(search->ops) == 0)) {
-        return fail(error, STATUS_CANNOT_RUN, "--dtype leaves no call of %s to check; `opfuzz ops` lists the dtypes",
+        return fail(error, STATUS_CANNOT_RUN,
+                    search->domain.attr_count + search->domain.range_count > 0
+                        ? "--attr, --range and --dtype together leave no valid call of %s to check"
+                        : "--dtype leaves no call of %s to check; `opfuzz ops` lists the dtypes",
                     impossible);
     }
     return check_no_target_is_idle(checking, search->ops, error);
