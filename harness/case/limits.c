@@ -1,6 +1,7 @@
 #include "harness/case/limits.h"
 
 #include "harness/case/descriptor.h"
+#include "harness/case/validity.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -174,4 +175,13 @@ bool case_check_overlap(const op_case *c, GError **error) {
         }
     }
     return true;
+}
+
+bool case_check_work(const op_case *c, GError **error) {
+    const char *broken_rule = NULL;
+    return case_work(c) <= CASE_MAX_WORK ||
+           (case_find_broken_rule(c, &broken_rule, error) &&
+            (broken_rule != NULL ||
+             fail(error, STATUS_BAD_INPUT, "the call takes %" PRId64 " terms to compute, past the work limit of 2^34",
+                  case_work(c))));
 }

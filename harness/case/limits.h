@@ -8,6 +8,9 @@
 #define CASE_MAX_ELEMENTS (INT64_C(1) << 40)
 #define CASE_MAX_SPAN_BYTES (INT64_C(1) << 40)
 
+/* Terms of a valid call, as case_work counts them: about twice what the largest giant case has. */
+#define CASE_MAX_WORK (INT64_C(1) << 34)
+
 /* Whether a tensor's gaps are so wide that only the pages around its elements are touched. */
 bool operand_is_sparse(const operand *tensor);
 
@@ -23,5 +26,9 @@ bool case_check_size(const op_case *c, int64_t memory_limit, GError **error);
 
 /* After case_check_size: no output overlaps itself, and an input does so only where its elements agree. */
 bool case_check_overlap(const op_case *c, GError **error);
+
+/* After case_check_size: a valid call keeps to CASE_MAX_WORK. An invalid one is refused before any work, so it may be of
+ * any size. */
+bool case_check_work(const op_case *c, GError **error);
 
 #endif

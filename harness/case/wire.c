@@ -216,5 +216,5 @@ bool wire_decode(const uint8_t *bytes, size_t size, int64_t memory_limit, op_cas
     if (op == NULL || !take_case(&in, op, c)) {
         return fail(error, STATUS_BAD_INPUT, "the engine input is cut short or damaged near byte %zu", size - in.left);
     }
-    return case_check_size(c, memory_limit, error) && case_check_overlap(c, error);
+    return case_check_size(c, memory_limit, error) && case_check_overlap(c, error) && case_check_work(c, error);
 }

@@ -42,14 +42,42 @@ static void stamp(json_t *entry, const char *name, const json_t *night) {
                                   json_member_text(night, "build"), "round", json_member_integer(night, "round")));
 }
 
+static json_t *new_entry(const char *key, const json_t *night) {
+    json_t *entry = json_pack("{ss ss}", "key", key, "status", statuses[STATE_NEW]);
+    stamp(entry, "first_seen", night);
+    return entry;
+}
+
+/* A night on which a finding's cases passed, and another case gave its key, has met another fault. */
+static void enter_replacements(json_t *findings, const json_t *night) {
+    size_t i = 0;
+    json_t *value = NULL;
+    json_array_foreach(json_object_get(night, "passed"), i, value) {
+        const char *key = json_is_string(value) ? json_string_value(value) : "";
+        json_t *old = json_object_get(findings, key);
+        if (old == NULL || json_object_get(json_object_get(night, "seen"), key) == NULL ||
+            json_member_integer(json_object_get(old, "first_seen"), "round") == json_member_integer(night, "round")) {
+            continue;
+        }
+        if (status_of(old) != STATE_FIXED) {
+            set_status(old, STATE_FIXED);
+            stamp(old, "fixed", night);
+        }
+        json_object_del(old, "unverified");
+        json_object_del(old, "replaces");
+        json_t *entry = new_entry(key, night);
+        json_object_set(entry, "replaces", old);
+        json_object_set_new(findings, key, entry);
+    }
+}
+
 static void enter_sightings(json_t *findings, const json_t *night) {
     const char *key = NULL;
     json_t *sighting = NULL;
     json_object_foreach(json_object_get(night, "seen"), key, sighting) {
         json_t *entry = json_object_get(findings, key);
         if (entry == NULL) {
-            entry = json_pack("{ss ss}", "key", key, "status", statuses[STATE_NEW]);
-            stamp(entry, "first_seen", night);
+            entry = new_entry(key, night);
             json_object_set_new(findings, key, entry);
         } else if (status_of(entry) == STATE_FIXED) {
             set_status(entry, STATE_BACK);
@@ -231,7 +259,10 @@ static json_t *fold_target(const GPtrArray *nights, guint *next) {
                same_member(nights->pdata[*next], opening, "round");
              ++*next) {
             g_ptr_array_add(round, nights->pdata[*next]);
-            enter_sightings(findings, nights->pdata[*next]);
+            enter_replacements(findings, nights->pdata[*next]);
+        }
+        for (guint i = 0; i < round->len; i++) {
+            enter_sightings(findings, round->pdata[i]);
         }
         for (guint i = 0; i < round->len; i++) {
             enter_replays(findings, round->pdata[i]);

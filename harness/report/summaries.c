@@ -1,6 +1,7 @@
 #include "harness/report/summaries.h"
 
 #include "harness/base/files.h"
+#include "harness/base/names.h"
 #include "harness/report/history.h"
 #include "harness/report/html/report.h"
 #include "harness/run/findings/unchecked.h"
@@ -34,9 +35,15 @@ static void append_plain(GString *page, const char *text, size_t most) {
     g_string_append(page, *text != '\0' ? "..." : "");
 }
 
+/* Lines after the first, such as a compiler's, become an indented block, in which Markdown reads no markup. */
 static void append_bullet(GString *page, const char *lead, const char *sentence) {
+    g_auto(GStrv) lines = g_strsplit(sentence, "\n", -1);
     g_string_append_printf(page, "- %s", lead);
-    append_plain(page, sentence, G_MAXSIZE);
+    append_plain(page, lines[0] != NULL ? lines[0] : "", G_MAXSIZE);
+    for (guint i = 1; i < g_strv_length(lines); i++) {
+        g_autofree char *line = printable_line(lines[i]);
+        g_string_append_printf(page, "%s\n      %s", i == 1 ? "\n" : "", line);
+    }
     g_string_append_c(page, '\n');
 }
 
@@ -53,14 +60,27 @@ static bool is_current(const json_t *target, const json_t *entry) {
     return fixed == NULL || json_member_integer(fixed, "round") == json_member_integer(target, "round");
 }
 
-static void append_headline(GString *page, const json_t *target) {
+/* Each finding that is current, and after it the one of its key that it replaced. */
+static json_t *current_findings(const json_t *target) {
+    json_t *current = json_array();
+    size_t i = 0;
+    json_t *entry = NULL;
+    json_array_foreach(json_object_get(target, "findings"), i, entry) {
+        for (; entry != NULL && is_current(target, entry); entry = json_object_get(entry, "replaces")) {
+            json_array_append(current, entry);
+        }
+    }
+    return current;
+}
+
+static void append_headline(GString *page, const json_t *findings) {
     static const char *const states[] = {"new", "back again", "still open", "fixed", "known"};
     for (size_t state = 0; state < G_N_ELEMENTS(states); state++) {
         int count = 0;
         size_t i = 0;
         const json_t *entry = NULL;
-        json_array_foreach(json_object_get(target, "findings"), i, entry) {
-            count += is_current(target, entry) && g_str_equal(finding_state_words(entry), states[state]);
+        json_array_foreach(findings, i, entry) {
+            count += g_str_equal(finding_state_words(entry), states[state]);
         }
         if (state == 0 || count > 0) {
             g_string_append_printf(page, "%s%d %s", state == 0 ? "**" : ", ", count, states[state]);
@@ -69,14 +89,11 @@ static void append_headline(GString *page, const json_t *target) {
     g_string_append(page, "**\n\n");
 }
 
-static void append_findings(GString *page, const json_t *target) {
+static void append_findings(GString *page, const json_t *findings) {
     const char *header = "| State | Finding | First seen | What |\n|---|---|---|---|\n";
     size_t i = 0;
     const json_t *entry = NULL;
-    json_array_foreach(json_object_get(target, "findings"), i, entry) {
-        if (!is_current(target, entry)) {
-            continue;
-        }
+    json_array_foreach(findings, i, entry) {
         g_string_append_printf(page, "%s| %s | ", header, finding_state_words(entry));
         header = "";
         append_plain(page, json_member_text(entry, "key"), G_MAXSIZE);
@@ -152,8 +169,9 @@ char *summary_format(const json_t *history, const char *only) {
         append_plain(page, json_member_text(targets->pdata[i], "name"), G_MAXSIZE);
         g_string_append_printf(page, ", night %lld%s\n\n", json_member_integer(targets->pdata[i], "round"),
                                json_is_true(json_object_get(targets->pdata[i], "finished")) ? "" : " (cut short)");
-        append_headline(page, targets->pdata[i]);
-        append_findings(page, targets->pdata[i]);
+        g_autoptr(json_t) findings = current_findings(targets->pdata[i]);
+        append_headline(page, findings);
+        append_findings(page, findings);
         append_work(page, targets->pdata[i], only);
     }
     append_bullets(
@@ -235,7 +253,7 @@ bool summaries_write(const char *folder, const json_t *history, const char *only
 bool summaries_write_failure(const char *folder, const char *cause, const char *junit_path, GError **error) {
     g_autoptr(junit_suite) suite = junit_suite_create(suite_name);
     junit_suite_add(suite, &(junit_test){"opfuzz", "the night ran", JUNIT_ERROR, 0, "it could not start", cause});
-    g_autoptr(GString) page = g_string_new("## opfuzz: the night could not start\n\n- **Error:** ");
-    append_plain(page, cause, G_MAXSIZE);
-    return write_page_and_junit(folder, g_string_append_c(page, '\n')->str, suite, junit_path, error);
+    g_autoptr(GString) page = g_string_new("## opfuzz: the night could not start\n\n");
+    append_bullet(page, "**Error:** ", cause);
+    return write_page_and_junit(folder, page->str, suite, junit_path, error);
 }

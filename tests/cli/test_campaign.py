@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from adder import FLAGS, WRONG_TAIL, write_adder
 from conftest import PROGRAM, ROOT, opfuzz, opfuzz_json
+from plugin_helpers import write_sum
 
 SHORT = (*FLAGS, "--runs", 300, "--jobs", 1, "--seed", 1, "--engine", "libfuzzer")
 
@@ -193,7 +194,31 @@ def test_a_night_that_cannot_start_leaves_no_green_summary():
     night(0)
     write_adder("this is no C")
     opfuzz("campaign", "--target", "adder.c", "--out", "memory", *SHORT, status=3)
-    assert "does not compile" in Path("memory/summary.md").read_text()
+    lines = Path("memory/summary.md").read_text().splitlines()
+    assert "does not compile" in lines[2] and any(line.startswith("      ") and "error:" in line for line in lines[4:])
     assert "does not compile" in ElementTree.parse("memory/junit.xml").find(".//error").text
     write_adder()
     assert night(0)["round"] == 2
+
+
+@pytest.mark.parametrize("regressions", [False, True])
+def test_another_fault_with_an_old_key_is_new(regressions):
+    write_adder("if (n == 5) { n = 4; sums[4] = 7; }")
+    (old,) = night(1, "--max-elements", 256)["findings"]
+    write_adder("if (n > 100) { sums[n - 1] = ~sums[n - 1]; }")
+    more = ("--regressions", write_sum("long.json", [1] * 101, dtype="int32")) if regressions else ()
+    (new,) = night(1, "--max-elements", 256, *more)["findings"]
+    assert (new["key"], new["status"], new["first_seen"]["round"]) == (old["key"], "new", 2)
+    assert (new["replaces"]["status"], new["replaces"]["first_seen"]) == ("fixed", old["first_seen"])
+    assert "**1 new, 1 fixed**" in Path("memory/summary.md").read_text()
+    assert states(night(0, "--max-elements", 256, *more)) == {"open"}
+
+
+def test_a_night_that_cannot_finish_its_regressions_does_not_pass():
+    """The calls sleep for longer than the night lasts, on any machine."""
+    write_adder("extern int usleep(unsigned); usleep(n == 3 && sums[0] == 12346 ? 200000 : 0);")
+    for number in range(10):
+        write_sum(f"mine/{number}.json", [12345, number, 1], dtype="int32")
+    words = ["--target", "adder.c", "--out", "memory", *FLAGS, "--regressions", "mine", "--jobs", 1, "--time", "2s"]
+    (target,) = opfuzz_json("campaign", *words, "--engine", "libfuzzer", status=3)["targets"]
+    assert f"{target['regressions']['no_time']} regression cases not run" in target["error"] and not target["finished"]

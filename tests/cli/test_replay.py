@@ -138,3 +138,20 @@ def test_promote_never_replaces_a_case(cases):
 def test_promote_refuses_names_that_would_not_replay(cases, name):
     opfuzz("promote", "cases/right.json", name, status=2)
     assert not Path("corpora").exists()
+
+
+def test_junit_says_that_a_recording_went_unjudged():
+    case = write_sum("sum.json", recorded=[2, 4])
+    said = opfuzz("replay", case, "--junit", "junit.xml").stdout
+    assert "note: " + ElementTree.parse("junit.xml").find(".//skipped").get("message") in said
+    opfuzz("replay", case, "--junit", "junit.xml", "--target", "builtin")
+    assert ElementTree.parse("junit.xml").find(".//skipped") is None
+
+
+def test_a_call_of_endless_work_is_refused_unless_it_is_invalid():
+    inputs = {"grads": tensor("float32", [2**39], [1], strides=[0]), "x1": tensor("float32", [1], [1])}
+    outputs = {"y1": {"shape": [1]}, "y2": {"shape": [1]}}
+    for dtype in "float32", "int32":
+        write_case(f"{dtype}.json", "MaximumGrad", {**inputs, "x2": tensor(dtype, [1], [1])}, outputs=outputs)
+    assert "work limit of 2^34" in opfuzz("replay", "float32.json", status=2, timeout=30).stderr
+    assert "1 refused as invalid" in opfuzz("replay", "int32.json").stdout

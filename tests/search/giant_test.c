@@ -22,7 +22,7 @@ static void every_operator_crosses_every_border(UNUSED_STATE) {
     int64_t previous = 0;
     for (int number = 0; giant_case(&settings, number, &c, &purpose); number++) {
         bool fits = case_memory(&c) < INT64_C(11) << 30;
-        assert_true(case_check_size(&c, INT64_MAX, NULL) && case_check_overlap(&c, NULL));
+        assert_true(case_check_size(&c, INT64_MAX, NULL) && case_check_overlap(&c, NULL) && case_check_work(&c, NULL));
         assert_null(admission_broken_rule(&c));
         assert_true(largest_bytes(&c) > INT32_MAX);
         assert_true(2 * case_work(&c) > previous);

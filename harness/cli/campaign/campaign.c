@@ -9,9 +9,8 @@
 #include "harness/run/findings/store.h"
 #include "harness/run/records/night.h"
 
-/* Shares of the night's time by which each early stage must have ended. */
+/* The most of the night's time that these stages may take. */
 static const double findings_share = 0.3;
-static const double regressions_share = 0.45;
 static const double giants_share = 0.25;
 static const double profile_seconds = 2;
 static const double shortest_night_for_giants = 1800;
@@ -23,6 +22,12 @@ static double closing_share(const campaign_settings *settings) {
     return budget > 0 ? MIN(0.3, (16 + MIN(budget / 50, 300)) / budget) : 0;
 }
 
+/* The share of the night at which a stage ends, if it starts now and takes `share`. */
+static double share_from_now(const campaign_state *self, double share) {
+    double budget = self->settings->fuzzing.seconds;
+    return share + (budget > 0 ? 1 - campaign_state_seconds_until(self, 1) / budget : 0);
+}
+
 static bool run_giants(campaign_state *self, GError **error) {
     const campaign_settings *settings = self->settings;
     if (settings->giants == GIANTS_IF_TIME && settings->fuzzing.seconds < shortest_night_for_giants) {
@@ -30,15 +35,14 @@ static bool run_giants(campaign_state *self, GError **error) {
                       "the giant cases were left out: they run in a night of 30 minutes or more, or with --giant");
         return true;
     }
-    double spent =
-        settings->fuzzing.seconds > 0 ? 1 - campaign_state_seconds_until(self, 1) / settings->fuzzing.seconds : 0;
-    return settings->giants == GIANTS_NEVER || slices_run_giants(self, spent + giants_share, error);
+    return settings->giants == GIANTS_NEVER || slices_run_giants(self, share_from_now(self, giants_share), error);
 }
 
 static bool run_stages(campaign_state *self, GError **error) {
     double part = closing_share(self->settings) / 4;
-    bool well = !campaign_state_begin_stage(self, findings_share) || recheck_findings(self, error);
-    well = well && (!campaign_state_begin_stage(self, regressions_share) || recheck_regressions(self, error));
+    bool well = !campaign_state_begin_stage(self, 1 - 4 * part) || recheck_regressions(self, error);
+    well = well && (!campaign_state_begin_stage(self, MIN(share_from_now(self, findings_share), 1 - 3 * part)) ||
+                    recheck_findings(self, error));
     well = well && (!campaign_state_begin_stage(self, 1 - 3 * part) ||
                     (run_giants(self, error) && slices_search(self, 1 - 4 * part, error)));
     well = well && (!campaign_state_begin_stage(self, 1 - 2 * part) || self->stopping ||
@@ -86,6 +90,12 @@ static json_t *history_with(const campaign_folder *folder, json_t *nights, json_
 /* News fails the night anyway, and may be the reason why nothing was judged. An old finding excuses nothing. */
 static void judge_night(campaign_state *self, json_t *nights, GError **failure) {
     g_autoptr(json_t) history = history_with(self->folder, nights, self->night);
+    json_int_t left = json_member_integer(json_object_get(self->night, "regressions"), "no_time");
+    if (left > 0) {
+        fail(failure, STATUS_CANNOT_RUN, "the night ended with %lld regression case%s not run; give it more --time", left,
+             left == 1 ? "" : "s");
+        return;
+    }
     if (!summary_has_news(history, json_member_text(self->night, "target")) &&
         !fuzz_checked_everything(self->checking, &self->settings->fuzzing.search, self->totals, failure)) {
         return;

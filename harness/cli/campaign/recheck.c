@@ -18,7 +18,7 @@ typedef struct {
     bool reproduced;
     bool flaky;  /* a case of it once failed to repeat */
     char *doubt; /* why it cannot be called fixed */
-} second_context;
+} key_recheck;
 
 static const json_t *earlier_entry(const campaign_state *self, const char *key) {
     for (size_t i = 0; i < json_array_size(self->earlier); i++) {
@@ -50,7 +50,7 @@ static bool any_came_from_target(const campaign_state *self, const GPtrArray *pl
     return own;
 }
 
-static void doubt(second_context *state, const char *why, const char *detail) {
+static void doubt(key_recheck *state, const char *why, const char *detail) {
     if (state->doubt == NULL) {
         state->doubt = g_strconcat(why, detail, NULL);
     }
@@ -69,7 +69,7 @@ static bool every_target_passed(const campaign_state *self, const verdict *resul
     return passed;
 }
 
-static bool rehear_case(campaign_state *self, const char *path, second_context *state, GError **error) {
+static bool recheck_case(campaign_state *self, const char *path, key_recheck *state, GError **error) {
     g_auto(op_case) c = {0};
     g_autoptr(json_t) about = NULL;
     g_autoptr(GError) cause = NULL;
@@ -106,7 +106,7 @@ static bool rehear_case(campaign_state *self, const char *path, second_context *
     return true;
 }
 
-static void record_absence(campaign_state *self, second_context *state) {
+static void record_absence(campaign_state *self, key_recheck *state) {
     const json_t *entry = earlier_entry(self, state->key);
     bool same_build = g_str_equal(json_member_text(json_object_get(entry, "last_seen"), "build"),
                                   json_member_text(self->night, "build"));
@@ -123,15 +123,18 @@ static void record_absence(campaign_state *self, second_context *state) {
     }
 }
 
-static bool rehear(campaign_state *self, const char *key, GError **error) {
+static bool recheck_key(campaign_state *self, const char *key, GError **error) {
     static const char *const names[] = {"case.json", "original.json"};
+    if (campaign_state_has_seen(self, key)) {
+        return true;
+    }
     g_autoptr(GPtrArray) places = finding_places(self->folder->path, key);
-    second_context state = {.key = key, .own_only = any_came_from_target(self, places)};
+    key_recheck state = {.key = key, .own_only = any_came_from_target(self, places)};
     bool well = true;
     guint tried = 0;
     for (; well && !state.reproduced && tried < 2 * places->len; tried++) {
         g_autofree char *path = g_build_filename(places->pdata[tried / 2], names[tried % 2], NULL);
-        well = rehear_case(self, path, &state, error);
+        well = recheck_case(self, path, &state, error);
     }
     if (state.reproduced && tried > 2) {
         /* The case that fails tonight belongs in findings/. Where the file system cannot swap, it stays superseded. */
@@ -154,7 +157,7 @@ bool recheck_findings(campaign_state *self, GError **error) {
         json_array_add_text_once(keys, stored->pdata[i]);
     }
     for (size_t i = 0; i < json_array_size(keys); i++) {
-        if (!rehear(self, json_string_value(json_array_get(keys, i)), error)) {
+        if (!recheck_key(self, json_string_value(json_array_get(keys, i)), error)) {
             return false;
         }
     }
@@ -169,12 +172,16 @@ static bool save_regression(campaign_state *self, const op_case *c, const verdic
                             GError **error) {
     const char *folder = self->folder->path;
     for (const finding *found = result->findings; found < result->findings + result->finding_count; found++) {
+        /* Only the saved case can tell whether this is the old fault or another. */
+        if (!recheck_key(self, found->key, error)) {
+            return false;
+        }
         if (campaign_state_has_seen(self, found->key)) {
             continue;
         }
-        g_autofree char *shelved = NULL;
+        g_autofree char *superseded = NULL;
         GError *cause = NULL;
-        if (!store_supersede(folder, found->key, &shelved, error) ||
+        if (!store_supersede(folder, found->key, &superseded, error) ||
             !store_save(folder, session_settings(self->checking), c, result, found, log, error) ||
             !campaign_state_saw(self, c->op, found, true, error)) {
             return false;

@@ -115,24 +115,34 @@ static void print_counts(const json_t *document) {
     putchar('\n');
 }
 
+/* With no --target, the user may have meant the recorded outputs. Otherwise NULL. */
+static char *unjudged_recordings_note(const json_t *document, const arguments *given) {
+    json_int_t count = arguments_has(given, "target") ? 0 : json_member_integer(document, "unjudged_recordings");
+    return count == 0 ? NULL
+                      : g_strdup_printf("this judged the built-in kernels, and not the outputs recorded in %lld case%s; "
+                                        "for those, add --target recorded",
+                                        count, count == 1 ? "" : "s");
+}
+
 static exit_status finish(const replay *done, const arguments *given, GError **error) {
     g_autoptr(json_t) document = replay_document(done);
+    g_autofree char *note = unjudged_recordings_note(document, given);
     if (arguments_has(given, "json")) {
         print_json(document);
     } else {
         print_skips(json_object_get(document, "results"));
         print_remarks(document);
-        json_int_t unjudged = json_member_integer(document, "unjudged_recordings");
-        if (unjudged > 0 && !arguments_has(given, "target")) {
-            printf("note: this judged the built-in kernels, and not the outputs recorded in %lld case%s; for those, "
-                   "add --target recorded\n",
-                   unjudged, unjudged == 1 ? "" : "s");
+        if (note != NULL) {
+            print_line("note: ", note);
         }
         print_counts(document);
     }
     if (arguments_has(given, "junit")) {
         g_autoptr(junit_suite) suite = junit_suite_create("opfuzz replay");
         replay_add_to_junit(done, suite);
+        if (note != NULL) {
+            junit_suite_add(suite, &(junit_test){"opfuzz", "the recordings were judged", JUNIT_SKIPPED, 0, note, NULL});
+        }
         if (!junit_suite_write(suite, arguments_text(given, "junit"), error)) {
             return STATUS_BAD_INPUT;
         }

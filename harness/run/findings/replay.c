@@ -27,6 +27,7 @@ struct replay {
     struct {
         bool skipped, passed, worked; /* in some case; to work is to fail, or to give an element that is judged */
     } targets[CHECK_MAX_TARGETS];
+    int64_t open_elements;
     int breakdowns;
     exit_status status;
     verdict latest;
@@ -119,6 +120,10 @@ static void publish_verdict(replay *self, const char *path, const op_case *c, do
     json_object_set_new(result, "op", json_string(c->op->name));
     json_object_set_new(result, "elements", json_integer(judged->tally.judged));
     json_object_set_new(result, "seconds", json_real(seconds));
+    if (judged->tally.open > 0) {
+        json_object_set_new(result, "open", json_integer(judged->tally.open));
+        self->open_elements += judged->tally.open;
+    }
     if (self->settings->target_count > 1) {
         json_object_set_new(result, "right", targets_with_outcome(self->settings, judged, OUTCOME_PASS));
         json_object_set_new(result, "wrong", targets_with_outcome(self->settings, judged, OUTCOME_FAIL));
@@ -231,6 +236,11 @@ exit_status replay_status(const replay *self, GError **error) {
         if (self->targets[i].skipped && !self->targets[i].worked) {
             fail(error, STATUS_CANNOT_RUN, "nothing was checked on %s: it skipped every case%s",
                  self->settings->targets[i].name, self->targets[i].passed ? " that has an output element" : "");
+            return STATUS_CANNOT_RUN;
+        }
+        if (self->open_elements > 0 && !self->targets[i].worked) {
+            fail(error, STATUS_CANNOT_RUN, "nothing was checked on %s: every output element is open, so anything passes",
+                 self->settings->targets[i].name);
             return STATUS_CANNOT_RUN;
         }
     }
