@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 json_t *json_text(const char *bytes) {
     g_autofree char *valid = g_utf8_make_valid(bytes, -1);
@@ -30,6 +31,16 @@ void json_array_add_text_once(json_t *array, const char *bytes) {
         }
     }
     json_array_append(array, text);
+}
+
+GList *json_sorted_names(const json_t *object) {
+    GList *names = NULL;
+    const char *name = NULL;
+    const json_t *member = NULL;
+    json_object_foreach((json_t *)object, name, member) {
+        names = g_list_prepend(names, (char *)name);
+    }
+    return g_list_sort(names, (GCompareFunc)strverscmp);
 }
 
 json_t *json_read(const char *path, GError **error) {

@@ -23,6 +23,9 @@ void json_member_increment(json_t *object, const char *name);
 /* Appends a string, unless the array has it. */
 void json_array_add_text_once(json_t *array, const char *bytes);
 
+/* The names of an object's members, which the list borrows. They are sorted, with "2" before "16". */
+GList *json_sorted_names(const json_t *object);
+
 /* An error is bad input, and names the file and the line. */
 json_t *json_read(const char *path, GError **error);
 

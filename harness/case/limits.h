@@ -27,8 +27,8 @@ bool case_check_size(const op_case *c, int64_t memory_limit, GError **error);
 /* After case_check_size: no output overlaps itself, and an input does so only where its elements agree. */
 bool case_check_overlap(const op_case *c, GError **error);
 
-/* After case_check_size: a valid call keeps to CASE_MAX_WORK. An invalid one is refused before any work, so it may be of
- * any size. */
+/* After case_check_size: a valid call keeps to CASE_MAX_WORK. An invalid one is refused before any work, so it may be
+ * of any size. */
 bool case_check_work(const op_case *c, GError **error);
 
 #endif

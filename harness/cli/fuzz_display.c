@@ -199,14 +199,13 @@ static void append_giants(GString *text, const GArray *giants) {
     }
 }
 
-void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary) {
+void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const json_t *counts) {
     g_autoptr(GString) text = g_string_new("");
     append_table(text, self->settings->search.ops, summary);
     append_skips(text, summary);
-    g_autoptr(json_t) dtypes = fuzz_dtypes_checked(&self->settings->search, summary);
-    g_autofree char *unchecked = unchecked_dtypes_describe(dtypes);
-    if (unchecked != NULL) {
-        g_string_append_printf(text, "%s\n", unchecked);
+    g_autoptr(GPtrArray) unchecked = unchecked_sentences(counts);
+    for (guint i = 0; i < unchecked->len; i++) {
+        g_string_append_printf(text, "%s\n", (const char *)unchecked->pdata[i]);
     }
     append_giants(text, summary->giants);
     g_autoptr(GPtrArray) unseen = known_list_unseen(self->settings->known);

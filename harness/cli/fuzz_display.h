@@ -15,6 +15,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(fuzz_display, fuzz_display_destroy)
 fuzz_observer fuzz_display_begin(fuzz_display *self);
 
 /* The closing table, and what was skipped, left out and found. */
-void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary);
+void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const json_t *counts);
 
 #endif

@@ -12,6 +12,7 @@ const option_spec run_options[] = {
     {"seeds", "PATH", "your own case files, or a folder of them, to start from; repeatable"},
     {"max-elements", "N", "send no tensor with more elements than this, as for a slow simulator"},
     {"known", "FILE", "findings to report as known, which do not fail the run; repeatable"},
+    {"require", NULL, "exit with 3 if some size, layout or dtype was never checked"},
     {"json", NULL, "print one JSON document on standard output"},
     {"junit", "FILE", "write a JUnit file"},
     {0},
@@ -31,6 +32,7 @@ static bool read_shard(const arguments *given, fuzz_settings *settings, GError *
 bool read_run_settings(const arguments *given, const check_settings *checks, fuzz_settings *settings, GError **error) {
     int64_t seed = g_random_int_range(1, INT32_MAX);
     settings->folder = arguments_has(given, "out") ? arguments_text(given, "out") : settings->folder;
+    settings->require = arguments_has(given, "require");
     settings->seed_paths = arguments_all(given, "seeds");
     bool read = read_search_settings(given, checks, &settings->search, error) &&
                 arguments_integer(given, "max-elements", 1, INT64_MAX, &settings->search.max_elements, error) &&

@@ -5,7 +5,7 @@
 #include "harness/cli/arguments.h"
 #include "harness/run/fuzz/fuzz.h"
 
-/* --runs, --seed, --shard, --seeds, --max-elements, --known, --json, --junit */
+/* --runs, --seed, --shard, --seeds, --max-elements, --known, --require, --json, --junit */
 extern const option_spec run_options[];
 
 /* Reads those, --time, --out and the search options into `settings`, which holds the defaults of the last two. */

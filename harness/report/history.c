@@ -1,6 +1,7 @@
 #include "harness/report/history.h"
 
 #include "harness/run/findings/store.h"
+#include "harness/run/findings/unchecked.h"
 #include "harness/run/records/folder.h"
 #include "harness/run/records/night.h"
 
@@ -218,6 +219,7 @@ static void describe_round(json_t *record, const GPtrArray *round) {
     }
     json_object_update_new(record, json_pack("{so so sb so}", "totals", totals, "notes", notes, "finished", finished,
                                              "missing_shards", missing_shards(round)));
+    json_object_set_new(record, "unchecked", unchecked_to_json(totals));
 }
 
 static int compare_findings(const void *a, const void *b) {

@@ -5,6 +5,7 @@
 #include "harness/report/history.h"
 #include "harness/report/html/report.h"
 #include "harness/run/findings/unchecked.h"
+#include "harness/run/fuzz/run_junit.h"
 
 enum { LONGEST_MESSAGE = 200, DATE_LENGTH = 10 };
 
@@ -146,9 +147,9 @@ static void append_work(GString *page, const json_t *target, const char *only) {
                                json_member_integer(replayed, "error") + json_member_integer(replayed, "no_time"));
     }
     append_giants(page, json_object_get(totals, "giants"));
-    g_autofree char *unchecked = unchecked_dtypes_describe(json_object_get(totals, "dtypes_checked"));
-    if (unchecked != NULL) {
-        append_bullet(page, "", unchecked);
+    g_autoptr(GPtrArray) unchecked = unchecked_sentences(totals);
+    for (guint i = 0; i < unchecked->len; i++) {
+        append_bullet(page, "", unchecked->pdata[i]);
     }
     if (lines != NULL) {
         g_string_append_printf(page, "- The corpus reaches %lld of the target's %lld lines\n",
@@ -212,7 +213,7 @@ static void add_target_tests(junit_suite *suite, const json_t *target, const cha
         junit_suite_add(suite, &(junit_test){group, name, checked ? JUNIT_PASSED : JUNIT_SKIPPED, 0,
                                              checked ? NULL : "no output element was judged", NULL});
     }
-    unchecked_dtypes_add_test(suite, group, json_object_get(json_object_get(target, "totals"), "dtypes_checked"));
+    junit_add_unchecked(suite, group, json_object_get(target, "totals"));
     json_array_foreach(missing_shards(target, only), i, entry) {
         junit_suite_add(suite,
                         &(junit_test){group, json_string_value(entry), JUNIT_ERROR, 0, "this shard is missing", NULL});

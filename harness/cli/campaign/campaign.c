@@ -7,6 +7,7 @@
 #include "harness/report/history.h"
 #include "harness/report/summaries.h"
 #include "harness/run/findings/store.h"
+#include "harness/run/findings/unchecked.h"
 #include "harness/run/records/night.h"
 
 /* The most of the night's time that these stages may take. */
@@ -92,12 +93,13 @@ static void judge_night(campaign_state *self, json_t *nights, GError **failure) 
     g_autoptr(json_t) history = history_with(self->folder, nights, self->night);
     json_int_t left = json_member_integer(json_object_get(self->night, "regressions"), "no_time");
     if (left > 0) {
-        fail(failure, STATUS_CANNOT_RUN, "the night ended with %lld regression case%s not run; give it more --time", left,
-             left == 1 ? "" : "s");
+        fail(failure, STATUS_CANNOT_RUN, "the night ended with %lld regression case%s not run; give it more --time",
+             left, left == 1 ? "" : "s");
         return;
     }
     if (!summary_has_news(history, json_member_text(self->night, "target")) &&
-        !fuzz_checked_everything(self->checking, &self->settings->fuzzing.search, self->totals, failure)) {
+        !(fuzz_checked_everything(self->checking, &self->settings->fuzzing.search, self->totals, failure) &&
+          (!self->settings->fuzzing.require || unchecked_require_none(json_object_get(self->night, "run"), failure)))) {
         return;
     }
     if (json_member_integer(json_object_get(self->night, "regressions"), "error") > 0) {

@@ -4,6 +4,7 @@
 #include "harness/cli/run_options.h"
 #include "harness/cli/shared_options.h"
 #include "harness/report/explain/profile.h"
+#include "harness/run/findings/unchecked.h"
 #include "harness/run/fuzz/run_file.h"
 #include "harness/run/fuzz/run_junit.h"
 #include "harness/run/records/folder.h"
@@ -45,12 +46,12 @@ static bool read_settings(const arguments *given, const check_settings *checks, 
 
 /* Whatever became of the run, what it did is recorded. `failure` is why it could not finish, or NULL. */
 static bool write_records(const arguments *given, session *checking, const fuzz_settings *settings,
-                          const fuzz_summary *summary, const GError *failure, GError **error) {
+                          const fuzz_summary *summary, json_t *document, const GError *failure, GError **error) {
     if (arguments_has(given, "json")) {
         g_autoptr(json_t) printed = run_outcome_to_json(settings, summary);
+        json_object_set(printed, "unchecked", json_object_get(document, "unchecked"));
         print_json(printed);
     }
-    g_autoptr(json_t) document = run_to_json(checking, settings, summary);
     json_object_set_new(document, "error", failure != NULL ? json_text(failure->message) : json_null());
     if (failure == NULL && !settings->prune && !*settings->interrupted && summary->seconds >= least_profiled_seconds) {
         profile_corpus(checking, settings->folder, &settings->search, MIN(summary->seconds / 30, 1),
@@ -59,7 +60,7 @@ static bool write_records(const arguments *given, session *checking, const fuzz_
     g_autofree char *path = g_build_filename(settings->folder, "run.json", NULL);
     const char *junit = arguments_text(given, "junit");
     return (settings->prune || json_write(path, document, error)) &&
-           (junit == NULL || run_write_junit(junit, &settings->search, summary, failure, error));
+           (junit == NULL || run_write_junit(junit, &settings->search, summary, document, failure, error));
 }
 
 static exit_status run_and_report(const arguments *given, session *checking, const fuzz_settings *settings,
@@ -68,12 +69,15 @@ static exit_status run_and_report(const arguments *given, session *checking, con
     g_autoptr(fuzz_display) display = fuzz_display_create(session_settings(checking), settings);
     g_autoptr(GError) failure = NULL;
     fuzz_observer observer = fuzz_display_begin(display);
-    if (fuzz_run(checking, settings, &observer, summary, &failure) && fuzz_summary_new_findings(summary) == 0) {
-        fuzz_checked_everything(checking, &settings->search, summary, &failure);
+    bool ran = fuzz_run(checking, settings, &observer, summary, &failure);
+    g_autoptr(json_t) document = run_to_json(checking, settings, summary);
+    if (ran && fuzz_summary_new_findings(summary) == 0 &&
+        fuzz_checked_everything(checking, &settings->search, summary, &failure) && settings->require) {
+        unchecked_require_none(document, &failure);
     }
     if (summary->started) {
-        fuzz_display_end(display, summary);
-        write_records(given, checking, settings, summary, failure, error);
+        fuzz_display_end(display, summary, document);
+        write_records(given, checking, settings, summary, document, failure, error);
     }
     if (failure != NULL) {
         return print_error(failure);

@@ -118,10 +118,11 @@ static void print_counts(const json_t *document) {
 /* With no --target, the user may have meant the recorded outputs. Otherwise NULL. */
 static char *unjudged_recordings_note(const json_t *document, const arguments *given) {
     json_int_t count = arguments_has(given, "target") ? 0 : json_member_integer(document, "unjudged_recordings");
-    return count == 0 ? NULL
-                      : g_strdup_printf("this judged the built-in kernels, and not the outputs recorded in %lld case%s; "
-                                        "for those, add --target recorded",
-                                        count, count == 1 ? "" : "s");
+    return count == 0
+               ? NULL
+               : g_strdup_printf("this judged the built-in kernels, and not the outputs recorded in %lld case%s; "
+                                 "for those, add --target recorded",
+                                 count, count == 1 ? "" : "s");
 }
 
 static exit_status finish(const replay *done, const arguments *given, GError **error) {

@@ -122,7 +122,8 @@ bool case_from_json(const json_t *document, const char *folder, int64_t memory_l
     }
     case_infer_outputs(c);
     return read_layouts(json_object_get(document, "outputs"), ROLE_OUTPUT, folder, &readers, c, error) &&
-           case_check_size(c, memory_limit, error) && read_elements(&readers, c, error) && case_check_overlap(c, error) && case_check_work(c, error);
+           case_check_size(c, memory_limit, error) && read_elements(&readers, c, error) &&
+           case_check_overlap(c, error) && case_check_work(c, error);
 }
 
 /* Gives a golden that was read in a dtype and layout of its own those of its output. */

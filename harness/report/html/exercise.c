@@ -98,10 +98,9 @@ void section_exercise(GString *page, const json_t *target) {
         html(page, "<p>Line coverage: the corpus reaches %lld of the target's %lld lines.</p>\n",
              json_member_integer(lines, "covered"), json_member_integer(lines, "total"));
     }
-    g_autofree char *unchecked =
-        unchecked_dtypes_describe(json_object_get(json_object_get(target, "totals"), "dtypes_checked"));
-    if (unchecked != NULL) {
-        html(page, "<p>%s</p>\n", unchecked);
+    g_autoptr(GPtrArray) unchecked = unchecked_sentences(json_object_get(target, "totals"));
+    for (guint i = 0; i < unchecked->len; i++) {
+        html(page, "<p>%s</p>\n", (const char *)unchecked->pdata[i]);
     }
     html_list(page, "", json_object_get(target, "notes"));
     for (int op = 0; op < op_count(); op++) {

@@ -239,7 +239,8 @@ exit_status replay_status(const replay *self, GError **error) {
             return STATUS_CANNOT_RUN;
         }
         if (self->open_elements > 0 && !self->targets[i].worked) {
-            fail(error, STATUS_CANNOT_RUN, "nothing was checked on %s: every output element is open, so anything passes",
+            fail(error, STATUS_CANNOT_RUN,
+                 "nothing was checked on %s: every output element is open, so anything passes",
                  self->settings->targets[i].name);
             return STATUS_CANNOT_RUN;
         }

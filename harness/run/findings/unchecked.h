@@ -1,14 +1,27 @@
-/* Points out each --dtype that is false in a run's "dtypes_checked". */
+/* What a run's counts say that it did not check. `counts` is a run.json document, or several added up. */
 #ifndef OPFUZZ_RUN_FINDINGS_UNCHECKED_H
 #define OPFUZZ_RUN_FINDINGS_UNCHECKED_H
 
 #include "harness/base/json.h"
-#include "harness/base/junit.h"
 
-/* A sentence that names them, or NULL if there is none. Free it. */
-char *unchecked_dtypes_describe(json_t *dtypes_checked);
+/* The member "unchecked" of docs/fuzzing.md: by operator, the sizes, layouts and dtypes that were never checked. */
+json_t *unchecked_to_json(const json_t *counts);
 
-/* Adds one skipped test, if there is any. */
-void unchecked_dtypes_add_test(junit_suite *suite, const char *group, json_t *dtypes_checked);
+/* Each of these gives a sentence, or NULL if it has nothing to say. Free it. */
+
+/* What was never checked in one operator. */
+char *unchecked_describe_op(const json_t *counts, const char *op);
+
+/* The share of a formula's elements that were open, and how wide the sets of the others were. */
+char *unchecked_describe_open(const json_t *counts, const char *op);
+
+/* Each --dtype that no operator was checked with. */
+char *unchecked_describe_dtypes(const json_t *counts);
+
+/* All those sentences, in an array that frees them. */
+GPtrArray *unchecked_sentences(const json_t *counts);
+
+/* For --require: fails, naming them, if any size, layout or dtype was never checked. */
+bool unchecked_require_none(const json_t *counts, GError **error);
 
 #endif

@@ -1,5 +1,9 @@
 #include "harness/run/fuzz/counts.h"
 
+#include "harness/search/op_search.h"
+
+const int64_t size_class_starts[SIZE_COUNT] = {1, 2, 16, 256, 4096, LONG_CASE_WORK + 1};
+
 const char *layout_class_name(layout_class layout) {
     static const char *const names[LAYOUT_COUNT] = {"contiguous", "strided",   "stride-0", "offset",
                                                     "far",        "broadcast", "scalar",   "empty"};
@@ -24,7 +28,7 @@ unsigned case_layout_classes(const op_case *c) {
     for (int slot = 0; slot < c->op->operand_count; slot++) {
         const operand *tensor = &c->operands[slot];
         if (!tensor->absent) {
-            bool paired = slot < c->op->input_count && !c->op->operands[slot].optional;
+            bool paired = op_search_of(c->op)->broadcasts && op_search_is_data(c->op, slot);
             classes |= (unsigned)(paired && !operand_same_shape(tensor, &c->operands[0])) << LAYOUT_BROADCAST;
             classes |= operand_layout_classes(tensor);
         }
@@ -71,7 +75,49 @@ static void add_modes(dtype_counts *row, const op_case *c, const verdict *result
     }
 }
 
+static void join_classes(case_classes *classes, const case_classes *more) {
+    classes->sizes |= more->sizes;
+    classes->layouts |= more->layouts;
+    for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
+        classes->operand_dtypes[slot] |= more->operand_dtypes[slot];
+    }
+}
+
+/* A call with no work checks that the target takes an empty tensor, and nothing else about it. */
+static void add_classes(dtype_counts *row, const op_case *c, const verdict *result, unsigned layouts) {
+    bool empty = (layouts >> LAYOUT_EMPTY & 1) != 0;
+    case_classes classes = {.layouts = empty ? 1U << LAYOUT_EMPTY : layouts};
+    int64_t work = case_work(c);
+    for (int size = 0; !empty && size < SIZE_COUNT && work >= size_class_starts[size]; size++) {
+        classes.sizes = 1U << size;
+    }
+    for (int slot = 1; !empty && slot < c->op->operand_count; slot++) {
+        classes.operand_dtypes[slot] = 1U << dtype_place(&c->operands[slot]);
+    }
+    bool specifies_nothing = result->outcome == OUTCOME_PASS && result->tally.judged + result->tally.open == 0;
+    if (specifies_nothing && !empty) {
+        return;
+    }
+    join_classes(&row->sent, &classes);
+    for (int i = 0; i < CHECK_MAX_TARGETS; i++) {
+        if (result->judged[i] > 0 || (empty && result->outcomes[i] != OUTCOME_SKIP)) {
+            join_classes(&row->checked[i], &classes);
+        }
+    }
+}
+
+static void add_all(int64_t *sums, const int64_t *more, int count) {
+    for (int i = 0; i < count; i++) {
+        sums[i] += more[i];
+    }
+}
+
 void counts_add_case(op_counts *totals, mode_counts *modes, const op_case *c, const verdict *result) {
+    unsigned layouts = result->valid ? case_layout_classes(c) : 0;
+    dtype_counts *row = result->valid && !c->operands[0].absent ? &modes->dtypes[dtype_place(&c->operands[0])] : NULL;
+    if (row != NULL) {
+        add_classes(row, c, result, layouts);
+    }
     if (result->outcome == OUTCOME_SKIP) {
         counts_add_skip(totals, result->reason);
         return;
@@ -85,23 +131,16 @@ void counts_add_case(op_counts *totals, mode_counts *modes, const op_case *c, co
     totals->elements += result->tally.judged;
     totals->audited += result->tally.audited;
     totals->worst_ulps = MAX(totals->worst_ulps, result->tally.worst_ulps);
-    for (int i = 0; i < CHECK_MAX_TARGETS; i++) {
-        totals->judged[i] += result->judged[i];
-    }
+    totals->open += result->tally.open;
+    add_all(totals->widths, result->tally.widths, WIDTH_CLASSES);
+    add_all(totals->judged, result->judged, CHECK_MAX_TARGETS);
     for (int rule = 0; rule < c->op->oracle->rule_count; rule++) {
         totals->worst_margin = MAX(totals->worst_margin, (double)result->tally.worst_margin[rule]);
     }
-    unsigned layouts = case_layout_classes(c);
     totals->far += layouts >> LAYOUT_FAR & 1;
     totals->lengthy += case_work(c) > LONG_CASE_WORK;
-    if (!c->operands[0].absent) {
-        add_modes(&modes->dtypes[dtype_place(&c->operands[0])], c, result, layouts);
-    }
-}
-
-static void add_all(int64_t *sums, const int64_t *more, int count) {
-    for (int i = 0; i < count; i++) {
-        sums[i] += more[i];
+    if (row != NULL) {
+        add_modes(row, c, result, layouts);
     }
 }
 
@@ -115,6 +154,8 @@ void counts_merge(op_counts *totals, const op_counts *other) {
     totals->far += other->far;
     totals->lengthy += other->lengthy;
     totals->giant += other->giant;
+    totals->open += other->open;
+    add_all(totals->widths, other->widths, WIDTH_CLASSES);
     totals->worst_ulps = MAX(totals->worst_ulps, other->worst_ulps);
     totals->worst_margin = MAX(totals->worst_margin, other->worst_margin);
     add_all(totals->judged, other->judged, CHECK_MAX_TARGETS);
@@ -127,8 +168,12 @@ void counts_merge_modes(mode_counts *modes, const mode_counts *other) {
     for (int place = 0; place < DTYPE_COUNT; place++) {
         dtype_counts *row = &modes->dtypes[place];
         const dtype_counts *more = &other->dtypes[place];
-        if (more->cases == 0) {
+        if (more->cases == 0 && more->sent.layouts == 0) {
             continue;
+        }
+        join_classes(&row->sent, &more->sent);
+        for (int i = 0; i < CHECK_MAX_TARGETS; i++) {
+            join_classes(&row->checked[i], &more->checked[i]);
         }
         row->cases += more->cases;
         row->elements += more->elements;

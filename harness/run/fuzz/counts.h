@@ -24,6 +24,8 @@ typedef struct {
     int64_t far;
     int64_t lengthy;
     int64_t giant;
+    int64_t open;                  /* elements for which anything passes */
+    int64_t widths[WIDTH_CLASSES]; /* as judging_tally has them */
     double worst_ulps;
     double worst_margin;
     skip_count skips[SKIP_REASONS];
@@ -45,8 +47,21 @@ typedef enum {
 /* Attribute values from MODE_LEAST_VALUE on are counted one by one, and all others together in the last place. */
 enum { MODE_LEAST_VALUE = -16, MODE_VALUES = 65, MODE_ABSENT = DTYPE_COUNT };
 
+/* Sizes, by the least work of a case in each. */
+enum { SIZE_COUNT = 6 };
+extern const int64_t size_class_starts[SIZE_COUNT];
+
+/* Kinds of valid call. Bit N stands for size class N, for layout class N, and for the dtype at place N. */
+typedef struct {
+    unsigned sizes;
+    unsigned layouts;
+    unsigned operand_dtypes[CASE_MAX_OPERANDS];
+} case_classes;
+
 /* Valid calls that were checked, with one dtype of the first input. Dtypes count by their place in dtype_table. */
 typedef struct {
+    case_classes sent; /* skipped ones too */
+    case_classes checked[CHECK_MAX_TARGETS];
     int64_t cases;
     int64_t elements;
     double worst_ulps;

@@ -27,6 +27,7 @@ typedef struct {
     const char *const *seed_paths; /* NULL-terminated: case files and folders, beside the shipped seeds */
     const char *const *saved_keys; /* NULL-terminated: reported if they occur, but not saved or shrunk again */
     known_list *known;
+    bool require; /* a size, layout or dtype that is never checked fails the run */
     bool stop_on_finding;
     bool no_shrink;
     bool giant;
@@ -118,5 +119,9 @@ bool fuzz_checked_everything(const session *checking, const search_settings *sea
 
 /* An object that says of each --dtype whether any element was judged in a case that had it. */
 json_t *fuzz_dtypes_checked(const search_settings *search, const fuzz_summary *summary);
+
+/* The member "checked" of an operator in run.json. Two of them are joined member by member, and true wins. */
+json_t *fuzz_classes_checked(const session *checking, const search_settings *search, const op_descriptor *op,
+                             const mode_counts *modes);
 
 #endif

@@ -2,8 +2,10 @@
 
 #include "harness/case/allowances.h"
 #include "harness/judge/keys/key.h"
+#include "harness/run/findings/unchecked.h"
 #include "harness/run/fuzz/giants.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static void set_count(json_t *object, const char *name, int64_t count) {
@@ -20,7 +22,9 @@ static json_t *attr_to_json(const attr_spec *spec, const int64_t *counts) {
     json_t *values = json_object();
     for (int place = 0; place < MODE_VALUES; place++) {
         bool other = place == MODE_VALUES - 1;
-        const char *choice = other ? NULL : attr_choice_name(spec, place + MODE_LEAST_VALUE);
+        const char *choice = other || !attr_holds(spec, place + MODE_LEAST_VALUE)
+                                 ? NULL
+                                 : attr_choice_name(spec, place + MODE_LEAST_VALUE);
         g_autofree char *number = g_strdup_printf("%d", place + MODE_LEAST_VALUE);
         if (choice != NULL || counts[place] > 0) {
             set_count(values, choice != NULL ? choice : (other ? "other" : number), counts[place]);
@@ -61,6 +65,21 @@ static json_t *dtype_to_json(const op_descriptor *op, const dtype_counts *row) {
     return object;
 }
 
+static void set_widths(json_t *object, const op_counts *totals) {
+    json_t *widths = json_object();
+    for (int i = 0; i < WIDTH_CLASSES; i++) {
+        int64_t least = (INT64_C(1) << 2 * i) / 4;
+        g_autofree char *name = i < WIDTH_CLASSES - 1
+                                    ? g_strdup_printf("%" PRId64 " to %" PRId64, least, INT64_C(1) << 2 * i)
+                                    : g_strdup_printf("%" PRId64 " or more", least);
+        if (totals->widths[i] > 0) {
+            set_count(widths, name, totals->widths[i]);
+        }
+    }
+    json_object_set_new(object, "widths", widths);
+    set_count(object, "open", totals->open);
+}
+
 static void set_totals(json_t *object, const op_counts *totals, int target_count) {
     json_t *skips = json_object();
     for (int i = 0; i < SKIP_REASONS && totals->skips[i].count > 0; i++) {
@@ -84,9 +103,10 @@ static void set_totals(json_t *object, const op_counts *totals, int target_count
     set_count(object, "giant", totals->giant);
     set_real(object, "worst_ulps", totals->worst_ulps);
     set_real(object, "worst_margin", totals->worst_margin);
+    set_widths(object, totals);
 }
 
-static json_t *op_to_json(const op_descriptor *op, const op_summary *row, int target_count) {
+json_t *op_summary_to_json(const op_descriptor *op, const op_summary *row, int target_count) {
     json_t *dtypes = json_object();
     for (int place = 0; place < DTYPE_COUNT; place++) {
         if ((op->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0) {
@@ -191,7 +211,10 @@ json_t *run_to_json(const session *checking, const fuzz_settings *settings, cons
     json_t *ops = json_object();
     for (int op = 0; op < op_count(); op++) {
         if (op_set_has(settings->search.ops, op_at(op))) {
-            json_object_set_new(ops, op_at(op)->name, op_to_json(op_at(op), &summary->ops[op], checks->target_count));
+            json_t *counts = op_summary_to_json(op_at(op), &summary->ops[op], checks->target_count);
+            json_object_set_new(counts, "checked",
+                                fuzz_classes_checked(checking, &settings->search, op_at(op), &summary->ops[op].modes));
+            json_object_set_new(ops, op_at(op)->name, counts);
         }
     }
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -205,5 +228,6 @@ json_t *run_to_json(const session *checking, const fuzz_settings *settings, cons
                                                "targets", targets, "options", options_to_json(checks, settings),
                                                "engines", engines_to_json(settings, summary), "shard", shard, "ops",
                                                ops, "corpus_entries", (json_int_t)summary->corpus_entries));
+    json_object_set_new(document, "unchecked", unchecked_to_json(document));
     return document;
 }

@@ -22,7 +22,23 @@ static int add_findings(junit_suite *suite, const op_descriptor *op, const GArra
     return new_count;
 }
 
-bool run_write_junit(const char *path, const search_settings *search, const fuzz_summary *summary,
+void junit_add_unchecked(junit_suite *suite, const char *group, const json_t *counts) {
+    g_autofree char *dtypes = unchecked_describe_dtypes(counts);
+    if (dtypes != NULL) {
+        junit_suite_add(suite, &(junit_test){group, "every --dtype was checked", JUNIT_SKIPPED, 0, dtypes, NULL});
+    }
+    const char *op = NULL;
+    const json_t *own = NULL;
+    json_object_foreach(json_object_get(counts, "ops"), op, own) {
+        g_autofree char *name = g_strconcat(op, " was checked in every size, layout and dtype", NULL);
+        g_autofree char *never = unchecked_describe_op(counts, op);
+        if (never != NULL && json_member_integer(own, "skipped") > 0) {
+            junit_suite_add(suite, &(junit_test){group, name, JUNIT_SKIPPED, 0, never, NULL});
+        }
+    }
+}
+
+bool run_write_junit(const char *path, const search_settings *search, const fuzz_summary *summary, const json_t *counts,
                      const GError *failure, GError **error) {
     g_autoptr(junit_suite) suite = junit_suite_create("opfuzz fuzz");
     int64_t all_cases = MAX(fuzz_summary_totals(summary).cases, 1);
@@ -37,8 +53,7 @@ bool run_write_junit(const char *path, const search_settings *search, const fuzz
                                           seconds, done, NULL});
         }
     }
-    g_autoptr(json_t) dtypes = fuzz_dtypes_checked(search, summary);
-    unchecked_dtypes_add_test(suite, "opfuzz", dtypes);
+    junit_add_unchecked(suite, "opfuzz", counts);
     if (failure != NULL) {
         junit_suite_add(suite,
                         &(junit_test){"opfuzz", "run", JUNIT_ERROR, 0, "the run is incomplete", failure->message});

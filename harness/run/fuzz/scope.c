@@ -1,5 +1,6 @@
 /* What a run is to check, and whether it did. */
 #include "harness/run/job/exchange.h"
+#include "harness/search/op_search.h"
 
 #include <inttypes.h>
 
@@ -67,6 +68,9 @@ static void describe_shortfall(GString *text, const op_descriptor *op, const op_
     for (int i = 0; i < SKIP_REASONS && totals->skips[i].count > 0; i++) {
         g_string_append_printf(text, "; %" PRId64 " skipped: %s", totals->skips[i].count, totals->skips[i].reason);
     }
+    if (totals->open > 0) {
+        g_string_append_printf(text, "; %" PRId64 " elements open, for which anything passes", totals->open);
+    }
     if (totals->invalid > 0) {
         g_string_append_printf(text, "; %" PRId64 " invalid calls", totals->invalid);
     }
@@ -125,6 +129,90 @@ json_t *fuzz_dtypes_checked(const search_settings *search, const fuzz_summary *s
         if ((search->dtypes & DTYPE_BIT(dtype_table[place].dtype)) != 0) {
             json_object_set_new(checked, dtype_table[place].name, json_boolean(judged));
         }
+    }
+    return checked;
+}
+
+/* The object in which a class says, by the first input's dtype, whether it was checked. */
+static json_t *class_entry(json_t *checked, const char *aspect, const char *name) {
+    json_t *classes = json_object_get(checked, aspect);
+    if (json_object_get(classes, name) == NULL) {
+        json_object_set_new(classes, name, json_object());
+    }
+    return json_object_get(classes, name);
+}
+
+static json_t *size_entry(json_t *checked, int size) {
+    int64_t least = size_class_starts[size];
+    g_autofree char *name = size == 0 ? g_strdup("1")
+                            : size == SIZE_COUNT - 1
+                                ? g_strdup_printf("%" PRId64 " or more", least)
+                                : g_strdup_printf("%" PRId64 " to %" PRId64, least, size_class_starts[size + 1] - 1);
+    return class_entry(checked, "sizes", name);
+}
+
+static void enter_classes(json_t *checked, const op_descriptor *op, int place, const case_classes *sent,
+                          const case_classes *done) {
+    const char *dtype = dtype_table[place].name;
+    for (int bit = 0; bit < DTYPE_COUNT; bit++) {
+        if (sent->sizes >> bit & 1) {
+            json_object_set_new(size_entry(checked, bit), dtype, json_boolean(done->sizes >> bit & 1));
+        }
+        if (sent->layouts >> bit & 1) {
+            json_object_set_new(class_entry(checked, "layouts", layout_class_name((layout_class)bit)), dtype,
+                                json_boolean(done->layouts >> bit & 1));
+        }
+        for (int slot = 1; slot < op->operand_count; slot++) {
+            if ((sent->operand_dtypes[slot] >> bit & 1) && op_search_of(op)->own_dtypes[slot] != 0) {
+                g_autofree char *name = g_strdup_printf("%s %s", op->operands[slot].name, dtype_table[bit].name);
+                json_object_set_new(class_entry(checked, "operands", name), dtype,
+                                    json_boolean(done->operand_dtypes[slot] >> bit & 1));
+            }
+        }
+    }
+}
+
+/* What every target that has the operator was checked on. */
+static case_classes checked_on_all(const session *checking, const op_descriptor *op, const dtype_counts *row) {
+    case_classes common = row->sent;
+    for (int i = 0; i < session_settings(checking)->target_count; i++) {
+        if (op_set_has(session_target_ops(checking, i), op)) {
+            common.sizes &= row->checked[i].sizes;
+            common.layouts &= row->checked[i].layouts;
+            for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
+                common.operand_dtypes[slot] &= row->checked[i].operand_dtypes[slot];
+            }
+        }
+    }
+    return common;
+}
+
+json_t *fuzz_classes_checked(const session *checking, const search_settings *search, const op_descriptor *op,
+                             const mode_counts *modes) {
+    json_t *checked = json_pack("{s{} s{} s{} s{}}", "dtypes", "sizes", "layouts", "operands");
+    unsigned sizes_sent = 0;
+    for (int place = 0; place < DTYPE_COUNT; place++) {
+        const dtype_counts *row = &modes->dtypes[place];
+        case_classes done = checked_on_all(checking, op, row);
+        if ((op_search_dtypes(op, 0, search) & DTYPE_BIT(dtype_table[place].dtype)) != 0) {
+            json_object_set_new(json_object_get(checked, "dtypes"), dtype_table[place].name,
+                                json_boolean(done.sizes != 0));
+            enter_classes(checked, op, place, &row->sent, &done);
+            sizes_sent |= row->sent.sizes;
+        }
+    }
+    /* These are in reach of the options, so they are listed even if the run was too short to send one. */
+    for (int size = 0; size < SIZE_COUNT; size++) {
+        if (sizes_sent >> size == 0 &&
+            (search->max_elements == 0 || 2 * size_class_starts[size] <= search->max_elements)) {
+            size_entry(checked, size);
+        }
+    }
+    if (!search->contiguous_only) {
+        class_entry(checked, "layouts", layout_class_name(LAYOUT_STRIDED));
+    }
+    if (!search->no_broadcast && op_search_of(op)->broadcasts) {
+        class_entry(checked, "layouts", layout_class_name(LAYOUT_BROADCAST));
     }
     return checked;
 }

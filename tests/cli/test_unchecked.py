@@ -1,0 +1,42 @@
+"""A run names the sizes, layouts and dtypes that it never checked, and `--require` fails on them."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from adder import FLAGS, write_adder
+from conftest import opfuzz, opfuzz_json
+from fuzz_helpers import run_file
+from plugin_helpers import write_sum
+
+SHORT = ("--op", "add_example", "--runs", 400, "--seed", 1, "--max-elements", 64)
+
+
+def model_that_declines(condition):
+    Path("model.py").write_text(f"def add_example(a, b):\n    if {condition}:\n        raise NotImplementedError\n"
+                                "    return a + b\n")
+    return "--target", "model.py", "--python", "/usr/bin/python3"
+
+
+def test_a_target_that_takes_one_element_only_is_pointed_out():
+    words = ["fuzz", *model_that_declines("a.size > 1"), *SHORT, "--seeds", write_sum("one.json", [1])]
+    result = opfuzz(*words, "--json", "--junit", "junit.xml")
+    never = run_file()["unchecked"]["AddExample"]
+    assert never["sizes"] == ["2 to 15", "16 to 255"] and "strided" in never["layouts"]
+    assert "float32" not in never["dtypes"] and '"unchecked"' in result.stdout
+    sentence = ElementTree.parse("junit.xml").find(".//skipped").get("message")
+    assert sentence.startswith("never checked in AddExample: sizes 2 to 15, 16 to 255; layouts ")
+    opfuzz("report", "opfuzz-out")
+    assert sentence in result.stderr and sentence in Path("opfuzz-out/report.html").read_text()
+    assert sentence in opfuzz("merge", "--out", "all", "opfuzz-out").stdout
+    assert "sizes 2 to 15" in opfuzz(*words, "--target", "builtin", "--require", status=3).stderr
+
+
+def test_require_passes_once_the_options_fit_the_target_and_the_run_is_long_enough():
+    words = ["--target", write_adder(), *FLAGS, "--require", "--jobs", 1, "--engine", "libfuzzer", *SHORT]
+    assert opfuzz_json("campaign", *words, "--out", "night")["targets"][0]["unchecked"] == {}
+    assert "or more" in opfuzz("campaign", *words, "--out", "short", "--runs", 9, "--max-elements", 2**20, status=3).stdout
+
+
+def test_a_size_that_one_dtype_lacks_is_named_with_it():
+    outcome = opfuzz_json("fuzz", *model_that_declines("a.size > 15 and a.dtype.kind == 'i'"), *SHORT)
+    assert outcome["unchecked"]["AddExample"]["sizes"] == ["16 to 255 in int32"]
