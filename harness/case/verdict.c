@@ -33,6 +33,10 @@ void verdict_add(verdict *result, const finding *found) {
 static void merge_tally(judging_tally *tally, const judging_tally *other) {
     tally->judged = MAX(tally->judged, other->judged);
     tally->mismatches = MAX(tally->mismatches, other->mismatches);
+    tally->open = MAX(tally->open, other->open);
+    for (int width = 0; width < WIDTH_CLASSES; width++) {
+        tally->widths[width] = MAX(tally->widths[width], other->widths[width]);
+    }
     tally->audited += other->audited;
     tally->rules_reached |= other->rules_reached;
     tally->worst_ulps = MAX(tally->worst_ulps, other->worst_ulps);

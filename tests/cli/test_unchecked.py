@@ -34,7 +34,8 @@ def test_a_target_that_takes_one_element_only_is_pointed_out():
 def test_require_passes_once_the_options_fit_the_target_and_the_run_is_long_enough():
     words = ["--target", write_adder(), *FLAGS, "--require", "--jobs", 1, "--engine", "libfuzzer", *SHORT]
     assert opfuzz_json("campaign", *words, "--out", "night")["targets"][0]["unchecked"] == {}
-    assert "or more" in opfuzz("campaign", *words, "--out", "short", "--runs", 9, "--max-elements", 2**20, status=3).stdout
+    short = opfuzz("campaign", *words, "--out", "short", "--runs", 9, "--max-elements", 2**20, status=3)
+    assert "32769 or more" in short.stdout
 
 
 def test_a_size_that_one_dtype_lacks_is_named_with_it():
