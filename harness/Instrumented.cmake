@@ -13,6 +13,8 @@ file(GLOB_RECURSE OPFUZZ_KERNEL_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}
 
 # Links libexec/NAME from SOURCES, which get no instrumentation, and the kernels, which COMPILER compiles with the
 # sanitizers and FLAGS. LINKER is a C++ driver, so that C++ plug-ins load.
+# A worker has a fixed address. Where vm.mmap_rnd_bits is 32, as on Ubuntu 24.04, a position-independent one may be loaded
+# where AddressSanitizer before LLVM 17 then maps its heap, and crashes as it starts.
 function(opfuzz_add_worker name)
     cmake_parse_arguments(PARSE_ARGV 1 worker "" "" "SOURCES;ENVIRONMENT;COMPILER;FLAGS;LINKER;LINK_FLAGS;DEPENDS")
     set(objects "")
@@ -35,7 +37,7 @@ function(opfuzz_add_worker name)
     set(program "${PROJECT_BINARY_DIR}/libexec/${name}")
     add_custom_command(OUTPUT "${program}" VERBATIM COMMAND_EXPAND_LISTS COMMENT "Linking ${name}"
         DEPENDS ${objects} ${name}-entry $<TARGET_OBJECTS:${name}-entry> opfuzz_harness opfuzz_oracles ${worker_DEPENDS}
-        COMMAND env ${worker_ENVIRONMENT} ${worker_LINKER} ${OPFUZZ_SANITIZERS} -fopenmp
+        COMMAND env ${worker_ENVIRONMENT} ${worker_LINKER} ${OPFUZZ_SANITIZERS} -fopenmp -no-pie
                 $<TARGET_OBJECTS:${name}-entry> ${objects}
                 $<TARGET_FILE:opfuzz_harness> $<TARGET_FILE:opfuzz_oracles> ${worker_LINK_FLAGS} ${WORKER_LIBRARIES_LDFLAGS}
                 -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--as-needed -o "${program}")
