@@ -1,6 +1,7 @@
 #include "harness/targets/plugin.h"
 
 #include "harness/targets/native.h"
+#include "harness/targets/plugin_scope.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -60,7 +61,7 @@ static fenv_t state_after_first_load(void *library) {
 static void *load(const target_spec *spec, fenv_t *floating_point, GError **error) {
     fenv_t ours;
     fegetenv(&ours);
-    void *library = dlopen(spec->path, RTLD_NOW | RTLD_LOCAL);
+    void *library = plugin_scope_open(spec->path);
     *floating_point = state_after_first_load(library);
     fesetenv(&ours);
     if (library == NULL) {
