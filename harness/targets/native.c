@@ -3,20 +3,17 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-/* Only a program with AddressSanitizer has it. */
-extern size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
+typedef struct {
+    native_target *self;
+    const target_request *request;
+    target_reply *reply;
+} invocation;
 
-/* A cache stops growing when one call is repeated, and a leak does not. */
-enum { FEWEST_REPEATS = 3, MOST_REPEATS = 256, REPEATED_WORK = 1 << 20, ENOUGH_LEAKED_BYTES = 1 << 28 };
-
-static int64_t allocated_bytes(void) {
-    return __sanitizer_get_current_allocated_bytes != NULL ? (int64_t)__sanitizer_get_current_allocated_bytes() : 0;
-}
-
-/* Returns by how many bytes the heap grew. */
-static int64_t invoke(native_target *self, const target_request *request, target_reply *reply) {
+static void invoke(void *context) {
+    native_target *self = ((invocation *)context)->self;
+    const target_request *request = ((invocation *)context)->request;
+    target_reply *reply = ((invocation *)context)->reply;
     const op_descriptor *op = request->source->op;
-    int64_t before = allocated_bytes();
     fenv_t ours;
     fegetenv(&ours);
     fesetenv(&self->floating_point);
@@ -25,40 +22,14 @@ static int64_t invoke(native_target *self, const target_request *request, target
     fegetenv(&self->floating_point);
     fesetenv(&ours);
     g_strlcpy(reply->message, why != NULL ? why : "", sizeof reply->message);
-    return allocated_bytes() - before;
-}
-
-/* Repeats stay well within the call's time. */
-static bool has_time_to_repeat(const target_request *request, gint64 start) {
-    return (double)(g_get_monotonic_time() - start) < request->time_limit / 4 * G_USEC_PER_SEC;
-}
-
-/* The bytes that every repeat of the call leaves allocated, or 0. */
-static int64_t measure_leak(native_target *self, const target_request *request, int64_t repeats, target_reply *reply) {
-    gint64 start = g_get_monotonic_time();
-    int64_t done = 0;
-    int64_t total = 0;
-    while (done < repeats && (done < FEWEST_REPEATS || total < ENOUGH_LEAKED_BYTES) &&
-           has_time_to_repeat(request, start)) {
-        int64_t growth = invoke(self, request, reply);
-        if (growth <= 0) {
-            return 0;
-        }
-        total += growth;
-        done++;
-    }
-    return done >= FEWEST_REPEATS ? total / done : 0;
 }
 
 static bool look_for_leak(target *base, const target_request *request, target_reply *reply,
                           G_GNUC_UNUSED GError **error) {
     native_target *self = (native_target *)base;
-    native_operator *op = &self->operators[request->source->op->number];
-    int64_t affordable = REPEATED_WORK / MAX(case_work(request->source), 1);
-    int64_t repeats = op->leaks ? FEWEST_REPEATS : CLAMP(affordable, FEWEST_REPEATS, MOST_REPEATS);
-    int64_t leaked = measure_leak(self, request, repeats, reply);
+    int64_t leaked = leak_measure(&self->operators[request->source->op->number].leaks, case_work(request->source),
+                                  invoke, &(invocation){self, request, reply});
     if (leaked > 0) {
-        op->leaks = true;
         reply->has_fault = true;
         finding_init(&reply->fault, KIND_LEAK, "every call leaves %" PRId64 " more bytes allocated", leaked);
         g_strlcpy(reply->fault.detail, reply->status == OPFUZZ_OK ? "" : "on refusal", sizeof reply->fault.detail);
@@ -69,7 +40,11 @@ static bool look_for_leak(target *base, const target_request *request, target_re
 bool native_target_call(target *base, const target_request *request, target_reply *reply,
                         G_GNUC_UNUSED GError **error) {
     gint64 start = g_get_monotonic_time();
-    reply->may_leak = invoke((native_target *)base, request, reply) > 0 && has_time_to_repeat(request, start);
+    int64_t heap_size = leak_heap_size();
+    invoke(&(invocation){(native_target *)base, request, reply});
+    /* Only a call that is well within its time can be repeated. */
+    reply->may_leak = leak_heap_size() > heap_size &&
+                      (double)(g_get_monotonic_time() - start) < request->time_limit / 4 * G_USEC_PER_SEC;
     return true;
 }
 

@@ -2,13 +2,14 @@
 #ifndef OPFUZZ_TARGETS_NATIVE_H
 #define OPFUZZ_TARGETS_NATIVE_H
 
+#include "harness/targets/leak.h"
 #include "harness/targets/target.h"
 
 #include <fenv.h>
 
 typedef struct {
     op_function function; /* NULL if the target lacks it */
-    bool leaks;
+    leak_history leaks;
 } native_operator;
 
 typedef struct {

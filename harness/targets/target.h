@@ -31,6 +31,9 @@ typedef struct {
     finding fault;  /* kind, detail and message, and a tensor if one is to blame */
 } target_reply;
 
+/* What `look_for_leak` may take beyond the time limit of a call. */
+enum { LEAK_SEARCH_SECONDS = 10 };
+
 typedef struct target target;
 
 /* Returns false only when the target cannot be run at all, which ends the whole run. */
