@@ -57,6 +57,15 @@ def test_another_finding_does_not_stand_for_a_crash():
     assert {"crash", "write-input"} <= {kind for _, kind in kinds(outcome)}
 
 
+@both_engines
+def test_a_forked_child_may_exit_but_not_crash(engine, scratch_folder):
+    kernel = write_kernel("int wait(int *), status; if (!fork()) { if (n % 4 == 3) abort(); exit(0); }"
+                          "if (wait(&status) < 0 || status != 0) return OPFUZZ_RUNTIME_ERROR;")
+    words = "--engine", engine, "--target", kernel, "--op", "add_example", "--runs", 60, "--no-shrink", *FITTED
+    assert kinds(fuzz(*words, status=1)) == {("AddExample", "crash")}
+    assert not list(scratch_folder.glob("crash-*"))
+
+
 def start_long_run(engine):
     words = [PROGRAM, "fuzz", "--engine", engine, "--op", "add_example", "--time", "10m", "--json", *map(str, SMALL)]
     run = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)

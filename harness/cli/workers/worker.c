@@ -16,6 +16,12 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const 
 void __sanitizer_cov_8bit_counters_init(uint8_t *begin, uint8_t *end);
 void libfuzzer_counters_init(uint8_t *begin, uint8_t *end);
 
+/* The build sends libFuzzer's calls of atexit here. */
+int libfuzzer_atexit(void (*handler)(void));
+int libfuzzer_atexit(G_GNUC_UNUSED void (*handler)(void)) {
+    return 0;
+}
+
 /* One counter past the features is always set: libFuzzer quits if its first input, which is no case, shows nothing. */
 __attribute__((used, aligned(64),
                section("__libfuzzer_extra_counters"))) static uint8_t extra_counters[FEATURE_COUNT + 64];

@@ -7,9 +7,11 @@ if(NOT EXISTS "${libfuzzer}")
 endif()
 
 # The worker must know where the edge counters are, so it takes their announcements itself and passes them on.
+# libFuzzer's exit handler would call it a crash when a process that the target forked exits, and write a file.
 set(own_libfuzzer "${CMAKE_CURRENT_BINARY_DIR}/libfuzzer.a")
 add_custom_command(OUTPUT "${own_libfuzzer}" DEPENDS "${libfuzzer}" VERBATIM
     COMMAND ${CMAKE_OBJCOPY} --redefine-sym __sanitizer_cov_8bit_counters_init=libfuzzer_counters_init
+            --redefine-sym atexit=libfuzzer_atexit
             "${libfuzzer}" "${own_libfuzzer}")
 
 # Edges only: the mutator has no use for traced comparisons, which would slow long cases five times over.

@@ -25,10 +25,18 @@ static void note_site(void) {
     armed->site = site | 1;
 }
 
+/* A process that the target forked takes the call with it when it crashes, but is free to exit. */
 static void die(void) {
-    if (armed->pid == getpid()) {
+    pid_t worker = armed->pid;
+    if (worker == getpid() || (worker > 0 && armed->flight.deadline != 0)) {
         note_site();
-        raise(SIGKILL);
+        kill(worker, SIGKILL);
+    }
+}
+
+static void die_at_exit(void) {
+    if (armed->pid == getpid()) {
+        die();
     }
 }
 
@@ -38,7 +46,7 @@ void worker_crash_install_handler(job_state *job) {
     armed = job;
     job->pid = getpid();
     __sanitizer_set_death_callback(die);
-    atexit(die);
+    atexit(die_at_exit);
 }
 
 void worker_crash_record_slow(run_state *run, int job_number, const op_case *c, job_event *event) {

@@ -4,7 +4,9 @@
 #include "harness/run/session/protocol.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct {
     check_settings settings;
@@ -14,6 +16,20 @@ typedef struct {
     worker_request asked;
     worker_reply reply;
 } server;
+
+void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+static struct {
+    pid_t id;
+    const flight_record *flight;
+} worker;
+
+/* A process that the target forked takes the call with it when it crashes. Its report is in our log. */
+static void end_call_with_child(void) {
+    if (getpid() != worker.id && worker.flight->deadline != 0) {
+        kill(worker.id, SIGKILL);
+    }
+}
 
 /* If the machine runs out of memory, the worker is the one to lose. */
 static void volunteer_for_oom_killer(void) {
@@ -25,6 +41,9 @@ static bool start(server *self, GError **error) {
         !shared_block_attach(&self->elements, WORKER_ELEMENTS, error)) {
         return false;
     }
+    worker.id = getpid();
+    worker.flight = self->flight.bytes;
+    __sanitizer_set_death_callback(end_call_with_child);
     self->checking = checker_create(&self->settings, self->flight.bytes, error);
     if (self->checking != NULL) {
         summarize_targets(self->checking, self->settings.target_count, self->reply.targets);
