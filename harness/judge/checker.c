@@ -1,6 +1,7 @@
 #include "harness/judge/checker.h"
 
 #include "harness/judge/keys/key.h"
+#include "harness/judge/taken_calls.h"
 
 /* A search calls twice for one case in this many, and more often where a result looks like the prefill. */
 enum { REPEAT_ODDS = 8, REPEAT_WORK_LIMIT = 1 << 22 };
@@ -8,7 +9,9 @@ enum { REPEAT_ODDS = 8, REPEAT_WORK_LIMIT = 1 << 22 };
 struct checker {
     const check_settings *settings;
     flight_record own_flight;
+    flight_record *flight;
     target *targets[CHECK_MAX_TARGETS];
+    taken_calls taken[CHECK_MAX_TARGETS];
     trial *running;
     key_maker *keys;
     verdict unkeyed;
@@ -20,6 +23,7 @@ checker *checker_create(const check_settings *settings, flight_record *flight, G
     g_autoptr(checker) self = g_new0(checker, 1);
     flight = flight != NULL ? flight : &self->own_flight;
     self->settings = settings;
+    self->flight = flight;
     self->running = trial_create(settings, flight);
     self->keys = key_maker_create(settings, flight);
     self->mismatches = g_array_new(FALSE, FALSE, sizeof(mismatch));
@@ -35,6 +39,7 @@ checker *checker_create(const check_settings *settings, flight_record *flight, G
 void checker_destroy(checker *self) {
     for (int i = 0; i < CHECK_MAX_TARGETS && self->targets[i] != NULL; i++) {
         self->targets[i]->destroy(self->targets[i]);
+        taken_calls_release(&self->taken[i]);
     }
     key_maker_destroy(self->keys);
     g_array_unref(self->mismatches);
@@ -73,13 +78,27 @@ static void keep_outputs(checker *self, op_case *record, outcome *recorded) {
     }
 }
 
-static bool run_plan(checker *self, const op_case *c, const trial_plan *plan, verdict *result, GError **error) {
+static bool compare_with_taken(checker *self, const op_case *c, const trial_plan *plan, bool thorough, GError **error) {
+    taken_calls *taken = &self->taken[plan->target_index];
+    if (self->unkeyed.valid && self->unkeyed.outcome == OUTCOME_PASS) {
+        taken_calls_add(taken, c);
+    }
+    bool doubted = self->unkeyed.outcome == OUTCOME_SKIP && trial_was_declined(self->running);
+    self->flight->experimenting = doubted && plan->repeat && !plan->no_experiments;
+    bool ran =
+        !self->flight->experimenting || taken_calls_repeat(taken, self->running, plan, thorough, &self->unkeyed, error);
+    self->flight->experimenting = false;
+    return ran;
+}
+
+static bool run_plan(checker *self, const op_case *c, const trial_plan *plan, bool thorough, verdict *result,
+                     GError **error) {
     if (plan->record != NULL) {
         case_copy(plan->record, c);
         case_drop_recordings(plan->record);
     }
     verdict *unkeyed = &self->unkeyed;
-    if (!trial_run(self->running, c, plan, unkeyed, error) ||
+    if (!trial_run(self->running, c, plan, unkeyed, error) || !compare_with_taken(self, c, plan, thorough, error) ||
         (unkeyed->finding_count > 0 && !key_maker_add(self->keys, c, plan, unkeyed, result, error))) {
         return false;
     }
@@ -104,7 +123,7 @@ bool checker_check(checker *self, const op_case *c, const check_request *request
         for (plan.variant = variants.first; plan.variant < variants.end && (request->skip_targets >> index & 1) == 0;
              plan.variant++) {
             plan.record = record != NULL && recorded != OUTCOME_FAIL ? &self->outputs : NULL;
-            if (!run_plan(self, c, &plan, result, error)) {
+            if (!run_plan(self, c, &plan, !request->sampled, result, error)) {
                 return false;
             }
             if (plan.record != NULL) {

@@ -46,6 +46,12 @@ void describe_write_on_refusal(finding *found, const op_case *c, int slot, int64
     point_at(found, slot, index);
 }
 
+void describe_late_decline(finding *found, const op_case *c) {
+    g_autofree char *call = case_summarize(c);
+    finding_init(found, KIND_REFUSED_VALID, "it declined a call that it had taken before (%s)", call);
+    g_strlcpy(found->detail, "declined after taking", sizeof found->detail);
+}
+
 bool describe_wrong_status(finding *found, const target *tested, const target_reply *reply, opfuzz_status wanted,
                            const char *broken_rule) {
     const char *separator = reply->message[0] != '\0' ? ": " : "";

@@ -23,8 +23,10 @@ struct trial {
     bool later_value; /* the call is invalid only for a target that --attr has not asked to take it */
     target_reply reply;
     int output_count;
+    bool taken; /* by an earlier call of this run */
     int64_t specified[CALL_MAX_OUTPUTS];
     element_marks unwritten[CALL_MAX_OUTPUTS];
+    verdict unjudged; /* of trial_call */
 };
 
 /* What came of one call. Anything but CALL_SUCCEEDED is already in the verdict, or in the error. */
@@ -85,7 +87,7 @@ static bool ask_target(trial *self, target_function *ask, GError **error) {
         .extents = arena_extents(self->memory),
         .valid = self->wanted == OPFUZZ_OK,
         .variant = self->plan->variant,
-        .time_limit = settings_call_limit(self->settings, self->c),
+        .time_limit = settings_call_limit(self->settings, self->c) + (ask != tested->call ? LEAK_SEARCH_SECONDS : 0),
     };
     self->reply.kind = REPLY_RETURNED;
     self->reply.status = OPFUZZ_OK;
@@ -124,10 +126,18 @@ static void check_nothing_written(trial *self, uint8_t prefill) {
     }
 }
 
+bool trial_was_declined(const trial *self) {
+    return self->wanted == OPFUZZ_OK && self->reply.kind == REPLY_RETURNED &&
+           self->reply.status == OPFUZZ_UNSUPPORTED && !self->plan->target->strict;
+}
+
 static call_result judge_status(trial *self, uint8_t prefill) {
     const target *tested = self->plan->target;
     finding found;
-    if (self->wanted == OPFUZZ_OK && self->reply.status == OPFUZZ_UNSUPPORTED && !tested->strict) {
+    if (trial_was_declined(self) && self->taken) {
+        describe_late_decline(&found, self->c);
+        report(self, &found);
+    } else if (trial_was_declined(self)) {
         settle(self, OUTCOME_SKIP, "declined by the target");
     } else if (self->later_value && self->reply.status == OPFUZZ_OK) {
         settle(self, OUTCOME_SKIP, self->broken_rule); /* it may have ignored the attribute */
@@ -137,6 +147,7 @@ static call_result judge_status(trial *self, uint8_t prefill) {
         check_nothing_written(self, prefill);
         settle(self, OUTCOME_PASS, self->broken_rule);
     } else {
+        self->taken = true;
         return CALL_SUCCEEDED;
     }
     return CALL_SETTLED;
@@ -260,15 +271,16 @@ static void decide_status(trial *self) {
     }
 }
 
-bool trial_run(trial *self, const op_case *c, const trial_plan *plan, verdict *result, GError **error) {
+/* Lays the case out. `placed` stays false if it is skipped. */
+static bool begin_run(trial *self, const op_case *c, const trial_plan *plan, verdict *result, bool *placed,
+                      GError **error) {
     self->c = c;
     self->plan = plan;
     self->result = result;
     self->output_count = c->op->operand_count - c->op->input_count;
+    self->taken = false;
+    self->reply.kind = REPLY_SKIPPED;
     verdict_clear(result);
-    if (plan->mismatches != NULL) {
-        g_array_set_size(plan->mismatches, 0);
-    }
     if (!op_set_has(plan->target->ops, c->op)) {
         settle(self, OUTCOME_SKIP, "the target lacks this operator");
         return true;
@@ -277,11 +289,35 @@ bool trial_run(trial *self, const op_case *c, const trial_plan *plan, verdict *r
         settle(self, OUTCOME_SKIP, "outside --attr, --range or --finite");
         return true;
     }
-    if (!arena_place(self->memory, c, plan->target->memory, error)) {
-        return false;
+    *placed = arena_place(self->memory, c, plan->target->memory, error);
+    if (*placed) {
+        decide_status(self);
+        result->valid = self->wanted == OPFUZZ_OK;
     }
-    decide_status(self);
-    result->valid = self->wanted == OPFUZZ_OK;
+    return *placed;
+}
+
+bool trial_call(trial *self, const op_case *c, const trial_plan *plan, bool *declined, GError **error) {
+    bool placed = false;
+    bool ran = begin_run(self, c, plan, &self->unjudged, &placed, error);
+    if (placed && plan->target->memory != ARENA_RECORDED) {
+        arena_prefill(self->memory, FIRST_PREFILL);
+        ran = ask_target(self, plan->target->call, error);
+    }
+    *declined = trial_was_declined(self);
+    arena_trim(self->memory, true);
+    return ran;
+}
+
+bool trial_run(trial *self, const op_case *c, const trial_plan *plan, verdict *result, GError **error) {
+    if (plan->mismatches != NULL) {
+        g_array_set_size(plan->mismatches, 0);
+    }
+    bool placed = false;
+    bool begun = begin_run(self, c, plan, result, &placed, error);
+    if (!placed) {
+        return begun;
+    }
     bool judged = call_and_judge(self, error);
     for (int i = 0; i < result->finding_count; i++) {
         g_strlcpy(result->findings[i].variant, variant_name(plan), sizeof result->findings[i].variant);

@@ -42,4 +42,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial, trial_destroy)
  * false when nothing can be said: the target cannot run, memory cannot be mapped, or the oracle failed its audit. */
 bool trial_run(trial *self, const op_case *c, const trial_plan *plan, verdict *result, GError **error);
 
+/* Calls the plan's target once, for what that does to its state. Nothing is judged. */
+bool trial_call(trial *self, const op_case *c, const trial_plan *plan, bool *declined, GError **error);
+
+/* Whether the last run's target declined a valid call. */
+bool trial_was_declined(const trial *self);
+
 #endif

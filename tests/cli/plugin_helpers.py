@@ -23,7 +23,7 @@ opfuzz_status opfuzz_add_example(const opfuzz_tensor *x1, const opfuzz_tensor *x
 
 
 def build_library(path, *flags, body="", before="", compiler="clang"):
-    source = write_plugin(Path(path).with_suffix(".c"), body, before)
+    source = write_plugin(Path(path).with_suffix(".cpp" if compiler.endswith("++") else ".c"), body, before)
     subprocess.run([compiler, "-shared", "-fPIC", "-I", ROOT / "include", source, "-o", path, *flags], check=True)
     return Path(path)
 

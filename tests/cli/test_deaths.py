@@ -26,12 +26,14 @@ FAULTS = {
     "overflow": ("sink = (int)n * 0x7fffffff;", "undefined-behaviour", "signed integer overflow"),
     "killed": ("raise(SIGKILL);", "out-of-memory", "SIGKILL"),
     "leak": ("kept = malloc(40);", "leak", "40 more bytes"),
+    "child": ("in_child(1);", "crash", "SIGSEGV on a write in in_child at faulty.c:"),
 }
 SOUND = {
     "division": "sink = a[0] / (float)(n - 2); sink = (int)sink;",
     "bfloat16": "sink = (uint16_t)(n << 14) << 16;",
     "cache": "{ static void *volatile cache; if (!cache) cache = malloc(99); }",
     "ring": "{ static void *volatile ring[20]; static int i; free(ring[i % 20]); ring[i++ % 20] = malloc(9); }",
+    "child-exits": "in_child(0);",
     "no-memory": "kept = malloc((size_t)1 << 50);",
 }
 BEFORE = """#include <assert.h>
@@ -39,11 +41,13 @@ BEFORE = """#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 static volatile float sink;
 static void *volatile kept;
 static void overrun(int64_t n) { volatile char *s = malloc(n); s[n] = 1; free((void *)s); }
 static int descend(int depth) { volatile int here = depth; return descend(depth + 1) + here; }
+static void in_child(int crash) { if (fork() == 0) { if (crash) *(volatile int *)64 = 1; exit(0); } wait(0); }
 """
 
 
@@ -77,6 +81,42 @@ def test_looking_for_a_leak_hides_no_fault_of_a_call_that_allocates():
     cases = write_sum("first.json", [1]), write_sum("larger.json", [1, 2])
     results = by_name(opfuzz_json("replay", *cases, "--target", write_plugin("grows.c", body, BEFORE), status=1))
     assert (results["first"]["verdict"], results["larger"]["verdict"]) == ("pass", "fail")
+
+
+HEAP = """#include <list>
+#include <mutex>
+#include <thread>
+#include <unistd.h>
+static std::list<long> trace;
+static thread_local std::list<long> own_trace;
+static void *volatile pool[8], *volatile kept;
+static std::mutex lock;
+static int turn;
+static void collect() { for (;; usleep(300000)) { std::lock_guard<std::mutex> held(lock); trace.clear(); } }
+"""
+HEAP_USES = {
+    "long-ring": ("trace.push_back(n); if (trace.size() > 50000) trace.pop_front();", "pass"),
+    "thread-local-ring": ("own_trace.push_back(n); if (own_trace.size() > 1000) own_trace.pop_front();", "pass"),
+    "large-pool": ("turn = (turn + 1) % 8; if (!pool[turn]) pool[turn] = malloc(200 << 20);", "pass"),
+    "freed-by-another-thread": ("if (!turn++) std::thread(collect).detach();"
+                                "std::lock_guard<std::mutex> held(lock); trace.push_back(n);", "pass"),
+    "endless-list": ("trace.push_back(n);", "fail"),
+    "slow-leak": ("usleep(1000); kept = malloc(8);", "fail"),
+}
+
+
+@pytest.fixture(scope="module")
+def heap_user(tmp_path_factory):
+    body = "".join(f"if (a[0] == {number}) {{ {code} }}\n" for number, (code, _) in enumerate(HEAP_USES.values()))
+    library = tmp_path_factory.mktemp("heap") / "heap.so"
+    return build_library(library, "-O1", body=body, before=HEAP, compiler="clang++")
+
+
+@pytest.mark.parametrize("name", HEAP_USES)
+def test_memory_leaks_only_if_it_is_lost_or_never_stops_growing(heap_user, name):
+    case = write_sum("case.json", [list(HEAP_USES).index(name)])
+    [result] = opfuzz_json("replay", case, "--target", heap_user, status=None)["results"]
+    assert result["verdict"] == HEAP_USES[name][1] and result["key"] in ("", "AddExample.leak")
 
 
 def test_keys_outlive_a_rebuild(results, scratch_folder):

@@ -1,10 +1,12 @@
 """Source and shared-object plug-ins."""
 
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import opfuzz, opfuzz_json, tensor, write_case
+from conftest import BUILD, opfuzz, opfuzz_json, tensor, write_case
 from plugin_helpers import build_library, by_name, write_plugin, write_sum
 
 
@@ -86,6 +88,56 @@ def test_no_other_code_answers_for_a_plugin():
     assert json.loads(opfuzz("eval", case, "--target", caller, status=1).stdout)["outputs"]["z"]["data"] == [42]
     linked = build_library("linked.so", "-Wl,--no-as-needed", caller.resolve())
     assert "lacks this operator" in opfuzz("eval", case, "--target", linked, status=3).stderr
+
+
+def test_a_plugins_own_names_mean_what_they_would_in_a_program():
+    """Its own function, table and intercepted name, and a function of a library that it links."""
+    Path("own.c").write_text("float cbrtf(float x) { return 10; }")
+    subprocess.run(["clang", "-shared", "-fPIC", "own.c", "-o", "libown.so"], check=True)
+    before = """float cbrtf(float), early, y1[1];
+    float log1pf(float x) { return 1; }
+    int wait(void) { return 100; }
+    __attribute__((constructor)) static void start(void) { y1[0] = 1000; early = log1pf(0); }"""
+    flags = "-fno-builtin", "-L.", "-lown", "-Wl,-rpath,$ORIGIN"
+    library = build_library("names.so", *flags, before=before, body="out[0] = early + cbrtf(0) + wait() + y1[0];")
+    shown = opfuzz("eval", write_sum("case.json", [0]), "--target", library, status=1).stdout
+    assert json.loads(shown)["outputs"]["y"]["data"] == [1111]
+
+
+def test_the_sanitizer_still_sees_a_shared_objects_calls_of_libc():
+    body = "char *copy = malloc(n); memcpy(copy, a, n + 1); free(copy);"
+    library = build_library("copies.so", "-fno-builtin", before="#include <stdlib.h>\n#include <string.h>", body=body)
+    result = opfuzz_json("replay", write_sum("case.json"), "--target", library, status=1)["results"][0]
+    assert result["key"] == "AddExample.crash.heap-buffer-overflow-in-opfuzz_add_example"
+
+
+def test_a_plugins_own_allocator_does_not_clash_with_the_sanitizers():
+    before = "char *strdup(const char *); void free(void *memory) { __builtin_trap(); }"
+    library = build_library("frees.so", "-fno-builtin", before=before, body='free(strdup("text"));')
+    opfuzz("replay", write_sum("case.json"), "--target", library)
+
+
+def test_a_source_is_compiled_by_the_workers_own_clang():
+    Path("clang").write_text("#!/bin/sh\nexit 1\n")
+    Path("clang").chmod(0o755)
+    path = f"{Path.cwd()}:{os.environ['PATH']}"
+    opfuzz("replay", write_sum("case.json"), "--target", write_plugin("sum.c"), env={"PATH": path})
+
+
+def test_the_worker_has_a_fixed_address():
+    """At a random one, AddressSanitizer before LLVM 17 may fail to start where vm.mmap_rnd_bits is 32."""
+    with open(BUILD / "libexec" / "opfuzz-worker", "rb") as program:
+        assert program.read(18)[16:] == b"\2\0"  # ET_EXEC
+
+
+def test_a_target_may_not_decline_what_it_took():
+    body = "static int bad; if (bad || a[0] > 1) { bad |= a[0] == 3; return OPFUZZ_UNSUPPORTED; } bad = !a[0];"
+    library = build_library("sticky.so", body=body)
+    taken, declined, breaks, breaks_after = (write_sum(f"{first}.json", [first]) for first in (1, 2, 3, 0))
+    opfuzz("replay", taken, declined, taken, "--target", library)
+    for cases in (taken, breaks), (breaks_after,):
+        result = opfuzz_json("replay", *cases, "--target", library, status=1)["results"][-1]
+        assert result["key"] == "AddExample.refused-valid.declined-after-taking"
 
 
 def test_a_refusal_carries_the_plugins_words():
