@@ -2,6 +2,9 @@
 
 #include "harness/base/names.h"
 #include "harness/base/spaces.h"
+#include "oracles/formula/graph.h"
+
+#include <math.h>
 
 /* The oracles know the first. The harness applies the rest, which are the conventions. */
 static const char *const names[] = {
@@ -19,7 +22,37 @@ uint32_t convention_bit(const char *name) {
     return 0;
 }
 
+/* abs:E, FUNCTION:ulp=N or FUNCTION:abs=E. */
+static bool parse_bound(const char *word, judging_rules *rules, GError **error) {
+    g_auto(GStrv) parts = g_strsplit_set(word, ":=", -1);
+    guint count = g_strv_length(parts);
+    int function = count == 3 ? formula_function_named(parts[0]) : -1;
+    if (count == 3 && function < 0) {
+        const char *functions[MATH_FUNCTIONS + 1] = {NULL};
+        for (int i = 0; i < MATH_FUNCTIONS; i++) {
+            functions[i] = formula_op_name(STEP_SQRT + i);
+        }
+        g_autofree char *hint = names_suggest(parts[0], functions);
+        return fail(error, STATUS_BAD_INPUT, "--allow %s: unknown function; %s", word, hint);
+    }
+    bool absolute = g_str_equal(parts[count - 2], "abs");
+    char *end = NULL;
+    double bound = g_ascii_strtod(parts[count - 1], &end);
+    if (count > 3 || !(absolute || (count == 3 && g_str_equal(parts[1], "ulp"))) || end == parts[count - 1] ||
+        *end != '\0' || !isfinite(bound) || bound < 0) {
+        return fail(error, STATUS_BAD_INPUT,
+                    "--allow %s: expected abs:E, FUNCTION:ulp=N or FUNCTION:abs=E, with a number of 0 or more", word);
+    }
+    *(count == 2 ? &rules->absolute
+      : absolute ? &rules->functions[function].absolute
+                 : &rules->functions[function].ulps) = bound;
+    return true;
+}
+
 static bool parse_word(const char *word, judging_rules *rules, GError **error) {
+    if (strchr(word, ':') != NULL) {
+        return parse_bound(word, rules, error);
+    }
     if (names_match(word, names[0])) {
         rules->flush_subnormals = true;
         return true;
@@ -42,12 +75,23 @@ bool allowances_parse(const char *text, judging_rules *rules, GError **error) {
     return true;
 }
 
+static void append_bound(GString *text, const char *name, const char *unit, double bound) {
+    if (bound > 0) {
+        g_string_append_printf(text, "%s%s:%s%.15g", text->len > 0 ? "," : "", name, unit, bound);
+    }
+}
+
 char *allowances_format(const judging_rules *rules) {
     GString *text = g_string_new(rules->flush_subnormals ? names[0] : "");
     for (int i = 1; names[i] != NULL; i++) {
         if ((rules->conventions >> i & 1) != 0) {
             g_string_append_printf(text, "%s%s", text->len > 0 ? "," : "", names[i]);
         }
+    }
+    append_bound(text, "abs", "", rules->absolute);
+    for (int i = 0; i < MATH_FUNCTIONS; i++) {
+        append_bound(text, formula_op_name(STEP_SQRT + i), "ulp=", rules->functions[i].ulps);
+        append_bound(text, formula_op_name(STEP_SQRT + i), "abs=", rules->functions[i].absolute);
     }
     return g_string_free(text, FALSE);
 }

@@ -112,25 +112,31 @@ double settings_call_limit(const check_settings *settings, const op_case *c) {
     return base_call_seconds + seconds_an_element * (double)case_work(c);
 }
 
+static const char *const level_names[] = {
+    [ACCURACY_FP32] = "fp32", [ACCURACY_EXACT] = "exact", [ACCURACY_STORAGE] = "storage"};
+
 bool accuracy_parse(const char *text, judging_rules *rules, GError **error) {
     rules->ulps = 0;
-    if (names_match(text, "exact") || names_match(text, "fp32")) {
-        rules->level = names_match(text, "exact") ? ACCURACY_EXACT : ACCURACY_FP32;
-        return true;
+    for (size_t level = 0; level < G_N_ELEMENTS(level_names); level++) {
+        if (level_names[level] != NULL && names_match(text, level_names[level])) {
+            rules->level = (accuracy_level)level;
+            return true;
+        }
     }
     const char *number = g_ascii_strncasecmp(text, "ulp:", 4) == 0 ? text + 4 : "";
     char *end = NULL;
     rules->level = ACCURACY_ULP;
     rules->ulps = g_ascii_strtod(number, &end);
     return (end != number && *end == '\0' && rules->ulps >= 0 && isfinite(rules->ulps)) ||
-           fail(error, STATUS_BAD_INPUT, "unknown accuracy \"%s\"; expected exact, fp32 or ulp:N, such as ulp:2", text);
+           fail(error, STATUS_BAD_INPUT,
+                "unknown accuracy \"%s\"; expected exact, fp32, storage or ulp:N, such as ulp:2", text);
 }
 
 char *accuracy_format(const judging_rules *rules) {
     if (rules->level == ACCURACY_ULP) {
         return g_strdup_printf("ulp:%.15g", rules->ulps);
     }
-    return g_strdup(rules->level == ACCURACY_EXACT ? "exact" : "fp32");
+    return g_strdup(level_names[rules->level]);
 }
 
 static void append_option(GString *line, const char *name, const char *value, const char *usual) {

@@ -59,7 +59,7 @@ char *settings_target_label(const check_settings *settings, int index);
 /* Seconds that one call of this case may take. */
 double settings_call_limit(const check_settings *settings, const op_case *c);
 
-/* Reads "exact", "fp32" or "ulp:N" into `rules`. */
+/* Reads "exact", "fp32", "storage" or "ulp:N" into `rules`. */
 bool accuracy_parse(const char *text, judging_rules *rules, GError **error);
 
 /* The inverse. Free it. */

@@ -23,7 +23,7 @@ def test_every_command_has_help_with_an_example(command):
     ("fuzz --time soon", "expected a time"),
     ("fuzz --time -1", "expected a time"),
     ("fuzz --memory lots", "expected a size"),
-    ("fuzz --accuracy ulp:", "expected exact, fp32 or ulp:N"),
+    ("fuzz --accuracy ulp:", "expected exact, fp32, storage or ulp:N"),
     ("fuzz --runs", "needs a value"),
     ("fuzz --json=yes", "takes no value"),
     ("fuzz kernel.c", 'did not expect "kernel.c"'),
