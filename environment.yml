@@ -12,6 +12,7 @@ dependencies:
   - pkg-config
   - glib>=2.72
   - jansson
+  - libffi
   - xxhash
   - mpfr
   - python>=3.9

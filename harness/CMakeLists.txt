@@ -1,4 +1,4 @@
-pkg_check_modules(HARNESS_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.72 jansson libxxhash)
+pkg_check_modules(HARNESS_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.72 jansson libffi libxxhash)
 
 # No sanitizers or coverage here: only the code under test is instrumented, and every program shares this one build.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -7,7 +7,7 @@ file(REAL_PATH "${clang}" clang)
 cmake_path(GET clang PARENT_PATH OPFUZZ_LLVM_FOLDER)
 set(OPFUZZ_CLANGXX "${OPFUZZ_LLVM_FOLDER}/clang++")
 set_property(SOURCE base/installation.c PROPERTY COMPILE_DEFINITIONS OPFUZZ_LLVM_FOLDER="${OPFUZZ_LLVM_FOLDER}")
-pkg_check_modules(WORKER_LIBRARIES REQUIRED glib-2.0 jansson libxxhash mpfr)
+pkg_check_modules(WORKER_LIBRARIES REQUIRED glib-2.0 jansson libffi libxxhash mpfr)
 set(OPFUZZ_SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
 file(GLOB_RECURSE OPFUZZ_KERNEL_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.c")
 

@@ -12,6 +12,10 @@ const char *attr_choice_name(const attr_spec *spec, int64_t value) {
     return listed ? spec->choices[value] : NULL;
 }
 
+bool attr_is_default(const attr_spec *spec, attr_value value) {
+    return spec->type == ATTR_REAL ? value.real == spec->initial.real : value.integer == spec->initial.integer;
+}
+
 bool attr_holds(const attr_spec *spec, int64_t value) {
     if (spec->type == ATTR_BOOL) {
         return value == 0 || value == 1;

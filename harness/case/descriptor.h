@@ -35,6 +35,8 @@ struct op_descriptor {
     int attr_count;
     attr_spec attrs[CALL_MAX_ATTRS];
     bool attrs_in_struct; /* its C function takes them as one opfuzz_NAME_attrs */
+    uint32_t attr_places; /* bit N: parameter N of that function is an attribute; 0 puts them after the inputs */
+    bool element_wise;    /* each output element depends only on the inputs' elements in its place */
     dtype_set dtypes;     /* that the first input may have */
     const oracle *oracle;
     const void *context; /* its own data, which every call carries to the oracle and to `invoke` */
@@ -69,6 +71,8 @@ bool op_output_enabled(const op_case *c, int slot);
 
 /* The word for a choice or a boolean; NULL for another type or an invalid choice. */
 const char *attr_choice_name(const attr_spec *spec, int64_t value);
+
+bool attr_is_default(const attr_spec *spec, attr_value value);
 
 /* Whether the C parameter behind an attribute can carry this value, valid or not. */
 bool attr_holds(const attr_spec *spec, int64_t value);

@@ -8,8 +8,6 @@
 
 enum { LONGEST_LABEL = 40 };
 
-static const char default_python[] = "python3";
-
 /* Generous, so that a slow but sound kernel on a busy machine is not called hung. */
 static const double base_call_seconds = 5;
 static const double seconds_an_element = 2e-6;
@@ -29,7 +27,7 @@ static int64_t free_memory(void) {
 
 void settings_init(check_settings *settings) {
     *settings = (check_settings){.memory_limit = free_memory() / 2};
-    g_strlcpy(settings->python, default_python, sizeof settings->python);
+    g_strlcpy(settings->python, DEFAULT_PYTHON, sizeof settings->python);
 }
 
 static bool classify(const char *name, target_kind *kind, bool *is_file, GError **error) {
@@ -53,6 +51,10 @@ static bool classify(const char *name, target_kind *kind, bool *is_file, GError 
     if (g_regex_match_simple("\\.so(\\.[0-9]+)+$", name, 0, 0)) {
         return true;
     }
+    *kind = TARGET_SCALAR;
+    if (g_regex_match_simple("\\.so(\\.[0-9]+)*:\\w+$", name, G_REGEX_RAW, 0)) {
+        return true;
+    }
     g_autofree char *hint = names_suggest(name, names);
     return fail(error, STATUS_BAD_INPUT, "unknown target \"%s\"; %s", name, hint);
 }
@@ -66,8 +68,12 @@ bool settings_add_target(check_settings *settings, const char *name, GError **er
     if (!classify(name, &spec->kind, &is_file, error)) {
         return false;
     }
-    g_autofree char *path = is_file ? g_canonicalize_filename(name, NULL) : g_strdup("");
-    if (is_file && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+    bool scalar = spec->kind == TARGET_SCALAR;
+    g_autofree char *file = g_strndup(name, scalar ? (size_t)(strrchr(name, ':') - name) : strlen(name));
+    /* The system's loader finds a library that has a bare name and is not here. */
+    bool found_later = scalar && strchr(file, '/') == NULL && !g_file_test(file, G_FILE_TEST_EXISTS);
+    g_autofree char *path = found_later ? g_strdup(file) : is_file ? g_canonicalize_filename(file, NULL) : g_strdup("");
+    if (is_file && !found_later && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         return fail(error, STATUS_CANNOT_RUN, "--target %s: no such file", name);
     }
     g_strlcpy(spec->name, name, sizeof spec->name);
@@ -155,7 +161,7 @@ char *settings_format_options(const check_settings *settings) {
         append_option(line, "target", settings->targets[i].name, "");
     }
     append_option(line, "cflags", settings->cflags, "");
-    append_option(line, "python", settings->python, default_python);
+    append_option(line, "python", settings->python, DEFAULT_PYTHON);
     append_option(line, "device", settings->device, "");
     append_option(line, "timeout", timeout, "0");
     append_option(line, "accuracy", accuracy, "fp32");

@@ -7,12 +7,15 @@
 
 enum { SETTING_TEXT_SIZE = 4096 };
 
+#define DEFAULT_PYTHON "python3"
+
 typedef enum {
     TARGET_BUILTIN,
     TARGET_ORACLE,
     TARGET_RECORDED,
     TARGET_SOURCE, /* .c or .cpp */
     TARGET_SHARED_OBJECT,
+    TARGET_SCALAR, /* LIBRARY:SYMBOL */
     TARGET_PYTHON,
     TARGET_TORCH,
     TARGET_NPU,

@@ -1,5 +1,7 @@
 #include "harness/cli/op_listing.h"
 
+#include "harness/case/op_sources.h"
+#include "harness/case/prototype.h"
 #include "harness/targets/npu/op_device.h"
 
 static json_t *describe_operands(const op_descriptor *op, int first, int end) {
@@ -81,9 +83,12 @@ json_t *op_listing_describe(const op_descriptor *op) {
             json_array_append_new(dtypes, json_string(info->name));
         }
     }
-    return json_pack("{ss ss so so so so so ss?}", "name", op->name, "function", op->snake_name, "inputs",
+    g_autoptr(json_t) graph = op_graph(op);
+    g_autofree char *prototype = graph != NULL ? op_prototype(op, true) : NULL;
+    return json_pack("{ss ss so so so so so ss? sO* ss*}", "name", op->name, "function", op->snake_name, "inputs",
                      describe_operands(op, 0, op->input_count), "outputs",
                      describe_operands(op, op->input_count, op->operand_count), "attributes", describe_attributes(op),
                      "dtypes", dtypes, "routes", describe_routes(op), "npu_note",
-                     op->device != NULL ? op->device->note : NULL);
+                     op->device != NULL ? op->device->note : NULL, "summary", json_object_get(graph, "summary"),
+                     "prototype", prototype);
 }

@@ -1,13 +1,15 @@
 #include "harness/cli/shared_options.h"
 #include "harness/base/spaces.h"
+#include "harness/case/op_sources.h"
 
 #include "harness/base/names.h"
 #include "harness/case/allowances.h"
 
 const option_spec check_options[] = {
-    {"target", "T", "builtin (default), oracle, recorded, torch, npu, or a .c, .cpp, .so or .py file; repeatable"},
+    {"target", "T",
+     "builtin (default), oracle, recorded, torch, npu, a .c, .cpp, .so or .py file, or LIBRARY:SYMBOL; repeatable"},
     {"cflags", "FLAGS", "added when a source plug-in is compiled"},
-    {"python", "PATH", "the interpreter for Python targets (default: python3)"},
+    {"python", "PATH", "the interpreter for Python targets and formulas (default: python3)"},
     {"device", "D", "an NPU's number, or a PyTorch device such as cuda"},
     {"timeout", "T", "the limit for one call (default: 5s, and more for a large case)"},
     {"memory", "SIZE", "the limit for one case's tensors (default: half of what is free)"},
@@ -21,7 +23,8 @@ const option_spec check_options[] = {
 };
 
 const option_spec search_options[] = {
-    {"op", "NAME", "an operator to check; repeatable (default: all that the target has)"},
+    {"op", "NAME",
+     "a name that `opfuzz ops` lists, FILE.py[:NAME], catalogue, or all; repeatable (default: the native ones)"},
     {"dtype", "D", "send only this dtype; repeatable"},
     {"layout", "L", "any (default), or contiguous to send only dense row-major tensors"},
     {"no-broadcast", NULL, "send only inputs of equal shapes"},
@@ -85,7 +88,9 @@ bool read_check_settings(const arguments *given, check_settings *settings, GErro
     settings->rules.no_screen = arguments_has(given, "no-screen");
     const char *accuracy = arguments_text(given, "accuracy");
     g_autofree char *allowances = g_strjoinv(",", (char **)arguments_all(given, "allow"));
-    return (settings->target_count > 0 || settings_add_target(settings, "builtin", error)) &&
+    op_set loaded; /* now, so that the targets look for these operators as they load */
+    return read_op_set(given, &loaded, error) &&
+           (settings->target_count > 0 || settings_add_target(settings, "builtin", error)) &&
            (accuracy == NULL || accuracy_parse(accuracy, &settings->rules, error)) &&
            allowances_parse(allowances, &settings->rules, error) && read_domain(given, &settings->domain, error) &&
            read_text(given, "python", settings->python, error) && read_text(given, "device", settings->device, error) &&
@@ -100,16 +105,34 @@ static GStrv listed_values(const arguments *given, const char *name) {
 }
 
 bool read_op_set(const arguments *given, op_set *ops, GError **error) {
-    g_auto(GStrv) names = listed_values(given, "op");
-    *ops = names[0] != NULL ? (op_set){0} : op_set_all();
-    for (char **name = names; *name != NULL; name++) {
-        const op_descriptor *op = op_find(spaces_trim(*name), error);
-        if (op == NULL) {
-            return false;
+    const char *python = arguments_has(given, "python") ? arguments_text(given, "python") : DEFAULT_PYTHON;
+    *ops = arguments_has(given, "op") ? (op_set){0} : op_set_all();
+    for (const char *const *value = arguments_all(given, "op"); *value != NULL; value++) {
+        /* A comma parts names, unless it is in a file's own name. */
+        g_autofree char *file = g_strdelimit(g_strdup(*value), ":", '\0');
+        g_auto(GStrv) names =
+            g_strsplit(*value, ",", g_file_test(file, G_FILE_TEST_EXISTS) && strchr(file, ',') != NULL ? 1 : -1);
+        for (char **name = names; *name != NULL; name++) {
+            if (!op_load(spaces_trim(*name), python, ops, error)) {
+                return false;
+            }
         }
-        op_set_add(ops, op);
     }
-    return true;
+    return op_set_size(*ops) > 0 || fail(error, STATUS_BAD_INPUT, "--op names no operator");
+}
+
+const op_descriptor *read_one_op(const arguments *given, GError **error) {
+    op_set ops;
+    if (!read_op_set(given, &ops, error)) {
+        return NULL;
+    }
+    for (int number = 0; op_set_size(ops) == 1 && number < op_count(); number++) {
+        if (op_set_has(ops, op_at(number))) {
+            return op_at(number);
+        }
+    }
+    fail(error, STATUS_BAD_INPUT, "--op must name one operator, as in --op softmax or --op norms.py:rms_norm");
+    return NULL;
 }
 
 static bool read_dtype_set(const arguments *given, dtype_set *dtypes, GError **error) {
@@ -137,6 +160,12 @@ bool read_search_settings(const arguments *given, const check_settings *checking
     };
     for (int i = 0; i < checking->target_count; i++) {
         settings->no_later_values = settings->no_later_values || !target_kind_is_current(checking->targets[i].kind);
+    }
+    if (has_target_kind(checking, TARGET_SCALAR) && !arguments_has(given, "op")) {
+        return fail(error, STATUS_BAD_INPUT, "--target LIBRARY:SYMBOL needs --op, to say what the function computes");
+    }
+    if (has_target_kind(checking, TARGET_SCALAR) && checking->target_count == 1 && !arguments_has(given, "dtype")) {
+        settings->dtypes = DTYPE_BIT(OPFUZZ_FLOAT32);
     }
     settings->ops = op_set_native();
     return (!arguments_has(given, "op") || read_op_set(given, &settings->ops, error)) &&

@@ -16,11 +16,13 @@ bool read_check_settings(const arguments *given, check_settings *settings, GErro
 /* --op, --dtype, --layout, --no-broadcast, --invalid, --no-invalid, --no-feedback */
 extern const option_spec search_options[];
 
-/* With no --op, `ops` is every operator, for the caller to narrow to those that the targets have. */
+/* With no --op, `ops` is the native operators, for the caller to narrow to those that the targets have. */
 bool read_search_settings(const arguments *given, const check_settings *checking, search_settings *settings,
                           GError **error);
 
-/* The operators that --op names, or all. */
+/* The operators that --op names, which it loads, or else all. */
 bool read_op_set(const arguments *given, op_set *ops, GError **error);
+
+const op_descriptor *read_one_op(const arguments *given, GError **error);
 
 #endif

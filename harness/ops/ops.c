@@ -1,8 +1,11 @@
 #include "harness/ops/ops.h"
 
+#include "harness/ops/formula/formula.h"
+
 #include <stdlib.h>
 
 void ops_register(void) {
+    op_set_maker(formula_make);
 #define OPFUZZ_OPERATOR(name) op_register(&name##_descriptor, NULL);
 #include <opfuzz/operators.inc>
 #undef OPFUZZ_OPERATOR

@@ -17,7 +17,8 @@ static void invoke(void *context) {
     fenv_t ours;
     fegetenv(&ours);
     fesetenv(&self->floating_point);
-    reply->status = op->invoke(self->operators[op->number].function, request->call);
+    reply->status =
+        (self->invoke != NULL ? self->invoke : op->invoke)(self->operators[op->number].function, request->call);
     const char *why = reply->status != OPFUZZ_OK && self->last_error != NULL ? self->last_error() : NULL;
     fegetenv(&self->floating_point);
     fesetenv(&ours);

@@ -15,8 +15,9 @@ typedef struct {
 typedef struct {
     target base;
     native_operator operators[OP_LIMIT];
-    const char *(*last_error)(void); /* may be NULL */
-    fenv_t floating_point;           /* in force during its calls alone */
+    const char *(*last_error)(void);                                    /* may be NULL */
+    opfuzz_status (*invoke)(op_function function, const op_call *call); /* NULL for the operator's own */
+    fenv_t floating_point;                                              /* in force during its calls alone */
 } native_target;
 
 /* A target with no operators yet, whose `build` is a hash of `code`, its file. */

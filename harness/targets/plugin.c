@@ -1,6 +1,6 @@
 #include "harness/targets/plugin.h"
 
-#include "harness/targets/native.h"
+#include "harness/case/prototype.h"
 #include "harness/targets/plugin_scope.h"
 
 #include <dlfcn.h>
@@ -77,29 +77,48 @@ static bool find_functions(native_target *self, const target_spec *spec, void *l
     g_autoptr(GString) expected = g_string_new("");
     for (int i = 0; i < op_count(); i++) {
         op_function function = own_function(library, op_at(i)->snake_name);
-        if (function != NULL) {
+        if (function != NULL && op_owns_its_name(op_at(i))) {
             native_target_add(self, op_at(i), function);
         }
-        g_string_append_printf(expected, "%sopfuzz_%s", i > 0 ? ", " : "", op_at(i)->snake_name);
+        if (op_at(i)->definition == NULL) {
+            g_string_append_printf(expected, "%sopfuzz_%s", i > 0 ? ", " : "", op_at(i)->snake_name);
+        }
     }
     self->last_error = (const char *(*)(void))own_function(library, "last_error");
+    g_autofree char *prototypes = op_formula_prototypes(true);
+    if (op_set_size(self->base.ops) == 0 && prototypes[0] != '\0') {
+        return fail(error, STATUS_CANNOT_RUN,
+                    "%s exports no operator; include <opfuzz/ops.h> and define, neither static nor hidden:%s",
+                    spec->name, prototypes);
+    }
     return op_set_size(self->base.ops) > 0 ||
            fail(error, STATUS_CANNOT_RUN,
-                "%s exports no operator; define one of %s as <opfuzz/ops.h> declares it, neither static nor hidden",
+                "%s exports no operator; define one of %s as <opfuzz/ops.h> declares it, neither static nor hidden, or "
+                "name your own formula with --op",
                 spec->name, expected->str);
 }
 
-target *plugin_target_create(const target_spec *spec, GError **error) {
+native_target *plugin_open(const target_spec *spec, void **library, GError **error) {
     g_autoptr(GMappedFile) code = g_mapped_file_new(spec->path, FALSE, error);
     if (code == NULL || !check_runtime(spec, code, error)) {
         return NULL;
     }
     native_target *self = native_target_create(code);
     self->base.memory = mentions(code, "__asan_init") ? ARENA_BANDED : ARENA_FENCED;
-    void *library = load(spec, &self->floating_point, error);
-    if (library == NULL || !find_functions(self, spec, library, error)) {
+    *library = load(spec, &self->floating_point, error);
+    if (*library == NULL) {
         self->base.destroy(&self->base);
         return NULL;
     }
-    return &self->base;
+    return self;
+}
+
+target *plugin_target_create(const target_spec *spec, GError **error) {
+    void *library = NULL;
+    native_target *self = plugin_open(spec, &library, error);
+    if (self != NULL && !find_functions(self, spec, library, error)) {
+        self->base.destroy(&self->base);
+        return NULL;
+    }
+    return (target *)self;
 }

@@ -2,7 +2,10 @@
 #ifndef OPFUZZ_TARGETS_PLUGIN_H
 #define OPFUZZ_TARGETS_PLUGIN_H
 
-#include "harness/targets/target.h"
+#include "harness/targets/native.h"
+
+/* Loads the file, and gives a target that has no operators yet. */
+native_target *plugin_open(const target_spec *spec, void **library, GError **error);
 
 target *plugin_target_create(const target_spec *spec, GError **error);
 

@@ -1,4 +1,5 @@
 #include "harness/targets/plugin_build.h"
+#include "harness/case/prototype.h"
 
 #include "harness/base/files.h"
 #include "harness/base/installation.h"
@@ -53,7 +54,9 @@ static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavou
         g_strv_builder_add(words, toolchains[flavour].coverage);
     }
     g_strv_builder_add(words, is_c ? "-Werror=implicit-function-declaration" : "-std=gnu++17");
-    g_strv_builder_add_many(words, "-I", headers, "-I", own_folder, source, "-o", output, NULL);
+    g_autofree char *prototypes = op_formula_prototypes(false);
+    g_autofree char *declare = g_strconcat("-DOPFUZZ_FORMULA_PROTOTYPES=", prototypes, NULL);
+    g_strv_builder_add_many(words, declare, "-I", headers, "-I", own_folder, source, "-o", output, NULL);
     g_strv_builder_addv(words, (const char **)user_flags);
     g_strv_builder_add(words, "-lm");
     return g_strv_builder_end(words);
@@ -73,8 +76,11 @@ static bool compile(const target_spec *spec, GStrv command, plugin_flavour flavo
     }
     process_wait(compiler, INFINITY);
     g_autofree char *said = g_strchomp(process_read_log(compiler));
+    g_autofree char *prototypes =
+        strstr(said, "OPFUZZ_FORMULA_PROTOTYPES") != NULL ? op_formula_prototypes(true) : g_strdup("");
     return process_status(compiler) == 0 ||
-           fail(error, STATUS_CANNOT_RUN, "%s does not compile:\n%s", spec->name, said);
+           fail(error, STATUS_CANNOT_RUN, "%s does not compile:\n%s%s%s", spec->name, said,
+                prototypes[0] != '\0' ? "\nThe expected prototype is:" : "", prototypes);
 }
 
 static bool build(target_spec *spec, const char *cflags, plugin_flavour flavour, const char *output, GError **error) {

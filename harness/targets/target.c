@@ -1,4 +1,5 @@
 #include "harness/targets/target.h"
+#include "harness/targets/scalar.h"
 
 #include "harness/targets/builtin.h"
 #include "harness/targets/npu/npu_target.h"
@@ -18,6 +19,8 @@ target *target_create(const check_settings *settings, int index, GError **error)
     case TARGET_SOURCE:
     case TARGET_SHARED_OBJECT:
         return plugin_target_create(spec, error);
+    case TARGET_SCALAR:
+        return scalar_target_create(spec, error);
     case TARGET_PYTHON:
     case TARGET_TORCH:
         return python_target_create(settings, spec, error);

@@ -9,7 +9,8 @@
 
 static const option_spec import_options[] = {
     {"out", "PATH", "the case file to write; for TTK files, the folder of cases"},
-    {"op", "NAME", "the operator; for TTK files, take only its rows (repeatable)"},
+    {"op", "NAME", "the operator, or FILE.py:NAME; for TTK files, take only its rows (repeatable)"},
+    {"python", "PATH", "the interpreter that traces a formula (default: python3)"},
     {"input", "TENSOR", "[NAME=]FILE[:DTYPE][:SHAPE], such as x=x.npy or y=y.bin:float16:4x8; repeatable"},
     {"output", "TENSOR", "what the device gave, which --target recorded then judges; repeatable"},
     {"golden", "TENSOR", "your reference for an output, which explain then judges too; repeatable"},
@@ -46,7 +47,7 @@ static void print_next_step(const char *path, const op_case *c, bool has_golden)
             printf("  no --output for %s, so --target recorded will skip this case\n", c->op->operands[slot].name);
         }
     }
-    printf("next: opfuzz replay %s\n", word);
+    printf("next: opfuzz replay %s%s\n", word, c->op->definition != NULL ? " --target KERNEL" : "");
 }
 
 static bool import_dumps(const arguments *given, int64_t memory_limit, GError **error) {
@@ -54,12 +55,9 @@ static bool import_dumps(const arguments *given, int64_t memory_limit, GError **
         return fail(error, STATUS_BAD_INPUT, "import needs --op and --input, or a TTK file; for example: %s",
                     import_command.example);
     }
-    dump_request request = {op_find(arguments_text(given, "op"), error),
-                            arguments_all(given, "input"),
-                            arguments_all(given, "output"),
-                            arguments_all(given, "golden"),
-                            arguments_all(given, "attr"),
-                            memory_limit};
+    dump_request request = {read_one_op(given, error),      arguments_all(given, "input"),
+                            arguments_all(given, "output"), arguments_all(given, "golden"),
+                            arguments_all(given, "attr"),   memory_limit};
     g_auto(op_case) c = {0};
     g_auto(op_case) golden = {0};
     const char *broken_rule = NULL;

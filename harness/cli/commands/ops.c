@@ -1,3 +1,4 @@
+#include "harness/case/op_sources.h"
 #include "harness/cli/command.h"
 #include "harness/cli/op_listing.h"
 #include "harness/cli/output.h"
@@ -65,35 +66,61 @@ static void print_operator(const json_t *op) {
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         print_list(op, lists[i]);
     }
+    if (json_object_get(op, "prototype") != NULL) {
+        printf("  %-*s%s\n\n", LABEL_WIDTH, "in C", json_member_text(op, "prototype"));
+        return;
+    }
     const char *note = json_member_text(op, "npu_note");
     printf("  %-*s%s\n\n", LABEL_WIDTH, "on an NPU", note[0] != '\0' ? note : "-");
 }
 
-static exit_status run(arguments *given, GError **error) {
-    op_set ops;
-    if (!read_op_set(given, &ops, error)) {
-        return STATUS_BAD_INPUT;
+static void print_catalogue(const json_t *formulas) {
+    puts("\nFormulas in the catalogue; `opfuzz ops --op NAME` tells more");
+    for (size_t i = 0; i < json_array_size(formulas); i++) {
+        const json_t *op = json_array_get(formulas, i);
+        printf("  %-*s%s\n", LABEL_WIDTH + 1, json_member_text(op, "name"), json_member_text(op, "summary"));
     }
-    g_autoptr(json_t) operators = json_array();
+}
+
+static json_t *describe_all(op_set ops) {
+    json_t *list = json_array();
     for (int i = 0; i < op_count(); i++) {
         if (op_set_has(ops, op_at(i))) {
-            json_array_append_new(operators, op_listing_describe(op_at(i)));
+            json_array_append_new(list, op_listing_describe(op_at(i)));
         }
     }
+    return list;
+}
+
+static exit_status run(arguments *given, GError **error) {
+    op_set ops = op_set_native();
+    op_set catalogue = {0};
+    bool named = arguments_has(given, "op");
+    if (!(named ? read_op_set(given, &ops, error) : op_load("catalogue", NULL, &catalogue, error))) {
+        return STATUS_BAD_INPUT;
+    }
+    g_autoptr(json_t) operators = describe_all(ops);
+    g_autoptr(json_t) formulas = named ? NULL : describe_all(catalogue);
     if (arguments_has(given, "json")) {
-        g_autoptr(json_t) document = json_pack("{sisO}", "opfuzz", 1, "operators", operators);
+        g_autoptr(json_t) document = json_pack("{sisOsO*}", "opfuzz", 1, "operators", operators, "catalogue", formulas);
         print_json(document);
         return STATUS_CLEAN;
     }
     for (size_t i = 0; i < json_array_size(operators); i++) {
         print_operator(json_array_get(operators, i));
     }
-    print_routes(operators);
+    if (op_set_size(op_set_common(ops, op_set_native())) > 0) {
+        print_routes(operators);
+    }
+    if (!named) {
+        print_catalogue(formulas);
+    }
     return STATUS_CLEAN;
 }
 
 static const option_spec ops_options[] = {
-    {"op", "NAME", "list only this operator; repeatable"},
+    {"op", "NAME", "list only this operator, or those of FILE.py; repeatable"},
+    {"python", "PATH", "the interpreter that traces a formula (default: python3)"},
     {"json", NULL, "print one JSON document"},
     {0},
 };

@@ -3,6 +3,7 @@
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/cli/shared_options.h"
+#include "harness/formats/case_file/case_file.h"
 
 #include <stdio.h>
 
@@ -37,6 +38,9 @@ static void print_sides(const json_t *result) {
 
 static void print_failure(const json_t *result, bool verbose) {
     print_line(json_is_true(json_object_get(result, "known")) ? "known " : "FAIL  ", json_member_text(result, "case"));
+    if (json_object_get(result, "formula") != NULL) {
+        print_line("      judged by ", json_member_text(result, "formula"));
+    }
     const json_t *findings = json_object_get(result, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *found = json_array_get(findings, i);
@@ -157,6 +161,9 @@ static exit_status run(arguments *given, GError **error) {
     if (!read_check_settings(given, &settings, error) || !read_op_set(given, &ops, error)) {
         return STATUS_BAD_INPUT;
     }
+    for (const char *const *path = arguments_operands(given); *path != NULL; path++) {
+        case_file_define_formulas(*path);
+    }
     g_autoptr(known_list) known = known_list_create(arguments_all(given, "known"), &settings, error);
     g_autoptr(session) checking = known != NULL ? session_create(&settings, error) : NULL;
     if (checking == NULL) {
@@ -171,7 +178,7 @@ static exit_status run(arguments *given, GError **error) {
 }
 
 static const option_spec replay_options[] = {
-    {"op", "NAME", "replay only this operator's cases; repeatable"},
+    {"op", "NAME", "replay only this operator's cases, and judge them by this build of a formula; repeatable"},
     {"known", "FILE", "findings to report as known, which do not fail the run; repeatable"},
     {"verbose", NULL, "list passes and skips too, and what a failing target printed"},
     {"json", NULL, "print one JSON document"},

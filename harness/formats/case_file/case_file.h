@@ -29,6 +29,9 @@ bool case_file_write_golden(const char *path, const op_case *c, const op_case *g
  * below it, sorted. Data files and a run's own records are left out. */
 bool case_file_list(const char *path, GPtrArray *paths, GError **error);
 
+/* Registers the formulas of those cases, so that targets look for them as they load. Errors wait for the reading. */
+void case_file_define_formulas(const char *path);
+
 /* Whether a file of this name is a run's own record, which `case_file_list` passes over. */
 bool case_file_is_record(const char *name);
 

@@ -47,3 +47,13 @@ bool case_file_read_golden(const char *path, int64_t memory_limit, op_case *gold
                                                case_take_golden(document, folder, memory_limit, golden, error)))) ||
            in_file(path, error);
 }
+
+void case_file_define_formulas(const char *path) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    case_file_list(path, paths, NULL);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GString) bytes = source_read(paths->pdata[i], NULL);
+        g_autoptr(json_t) document = bytes != NULL && !is_engine_input(bytes) ? parse(bytes, NULL) : NULL;
+        case_operator(document, NULL);
+    }
+}

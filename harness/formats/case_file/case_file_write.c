@@ -134,7 +134,8 @@ static void append_member(GString *out, const json_t *about, const char *key) {
 
 static char *format(writer *to, const op_case *c, const op_case *golden, const json_t *about) {
     to->out = g_string_new(NULL);
-    g_string_printf(to->out, "{\n  \"opfuzz\": %d,\n  \"op\": \"%s\"", CASE_FILE_VERSION, c->op->name);
+    /* The lowest version that holds the case, so that older releases go on reading what they can. */
+    g_string_printf(to->out, "{\n  \"opfuzz\": %d,\n  \"op\": \"%s\"", c->op->definition != NULL ? 2 : 1, c->op->name);
     append_member(to->out, about, "note");
     append_member(to->out, about, "finding");
     append_attrs(to->out, c);
@@ -142,6 +143,9 @@ static char *format(writer *to, const op_case *c, const op_case *golden, const j
     append_section(to, "outputs", c);
     if (golden != NULL) {
         append_section(to, "golden", golden);
+    }
+    if (c->op->definition != NULL) {
+        g_string_append_printf(to->out, ",\n  \"formula\": %s", c->op->definition);
     }
     return g_string_free(g_string_append(to->out, "\n}\n"), FALSE);
 }

@@ -1,6 +1,7 @@
 #include "harness/formats/case_file/case_reader.h"
 
 #include "harness/case/limits.h"
+#include "harness/case/op_sources.h"
 #include "harness/formats/case_file/tensor_reader.h"
 #include "harness/formats/case_file/value.h"
 
@@ -28,13 +29,14 @@ static bool check_version(const json_t *version, GError **error) {
         return value_unexpected(version, "the format's version, as in \"opfuzz\": 1", error);
     }
     return number <= CASE_FILE_VERSION ||
-           fail(error, STATUS_BAD_INPUT, "version %" PRId64 " needs a newer opfuzz; this one reads version %d", number,
-                CASE_FILE_VERSION);
+           fail(error, STATUS_BAD_INPUT, "version %" PRId64 " needs a newer opfuzz; this one reads up to version %d",
+                number, CASE_FILE_VERSION);
 }
 
 /* The version comes first, for a newer one explains any unknown key. */
 static bool check_top_level(const json_t *document, GError **error) {
-    static const char *const keys[] = {"opfuzz", "op", "note", "attrs", "inputs", "outputs", "finding", "golden", NULL};
+    static const char *const keys[] = {"opfuzz",  "op",      "note",   "attrs",   "inputs",
+                                       "outputs", "finding", "golden", "formula", NULL};
     const json_t *version = json_object_get(document, "opfuzz");
     const json_t *op = json_object_get(document, "op");
     const json_t *note = json_object_get(document, "note");
@@ -105,13 +107,46 @@ static bool read_elements(tensor_readers *readers, op_case *c, GError **error) {
     return true;
 }
 
-bool case_from_json(const json_t *document, const char *folder, int64_t memory_limit, op_case *c, GError **error) {
+const op_descriptor *case_operator(const json_t *document, GError **error) {
     if (!check_top_level(document, error)) {
-        return false;
+        return NULL;
     }
-    const op_descriptor *op = op_find(json_member_text(document, "op"), error);
+    const char *name = json_member_text(document, "op");
+    const json_t *graph = json_object_get(document, "formula");
+    const op_descriptor *op = graph != NULL ? op_from_graph(graph, error) : op_named(name, error);
+    if (op != NULL && graph != NULL && !g_str_equal(op->name, name)) {
+        fail(error, STATUS_BAD_INPUT, "it defines %s, but the case is of \"%s\"", op->name, name);
+        op = NULL;
+    }
     if (op == NULL) {
-        return in_member("op", error);
+        in_member(graph != NULL ? "formula" : "op", error);
+    }
+    return op;
+}
+
+/* A formula that --op names judges the cases of its other builds, as long as it takes the same calls. */
+static void prefer_chosen_formula(op_case *c) {
+    for (int number = 0; c->op->definition != NULL && number < c->op->number; number++) {
+        const op_descriptor *chosen = op_at(number);
+        if (!op_is_chosen(chosen) || !op_same_signature(chosen, c->op)) {
+            continue;
+        }
+        op_case other = *c; /* shares the buffers, and only its layouts change */
+        other.op = chosen;
+        chosen->infer(&other);
+        bool alike = true;
+        for (int slot = chosen->input_count; slot < chosen->operand_count; slot++) {
+            alike = alike && other.operands[slot].dtype == c->operands[slot].dtype &&
+                    operand_same_shape(&other.operands[slot], &c->operands[slot]);
+        }
+        c->op = alike ? chosen : c->op;
+    }
+}
+
+bool case_from_json(const json_t *document, const char *folder, int64_t memory_limit, op_case *c, GError **error) {
+    const op_descriptor *op = case_operator(document, error);
+    if (op == NULL) {
+        return false;
     }
     case_reset(c, op);
     g_auto(tensor_readers) readers = {0};
@@ -121,6 +156,7 @@ bool case_from_json(const json_t *document, const char *folder, int64_t memory_l
         return false;
     }
     case_infer_outputs(c);
+    prefer_chosen_formula(c);
     return read_layouts(json_object_get(document, "outputs"), ROLE_OUTPUT, folder, &readers, c, error) &&
            case_check_size(c, memory_limit, error) && read_elements(&readers, c, error) &&
            case_check_overlap(c, error) && case_check_work(c, error);

@@ -5,7 +5,10 @@
 #include "harness/base/json.h"
 #include "harness/case/case.h"
 
-enum { CASE_FILE_VERSION = 1 };
+enum { CASE_FILE_VERSION = 2 };
+
+/* The operator that a document names or carries. */
+const op_descriptor *case_operator(const json_t *document, GError **error);
 
 bool case_from_json(const json_t *document, const char *folder, int64_t memory_limit, op_case *c, GError **error);
 

@@ -205,7 +205,9 @@ void value_append_attr(GString *out, const attr_spec *spec, attr_value attr) {
     if (spec->type == ATTR_REAL) {
         value_append_element(out, OPFUZZ_FLOAT32, opfuzz_float_to_bits(attr.real));
     } else if (word != NULL) {
-        g_string_append_printf(out, spec->type == ATTR_BOOL ? "%s" : "\"%s\"", word);
+        g_autoptr(json_t) value = spec->type == ATTR_BOOL ? json_boolean(attr.integer) : json_string(word);
+        g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY);
+        g_string_append(out, text);
     } else if (spec->type == ATTR_CHOICE && attr.integer == g_strv_length((char **)spec->choices)) {
         g_string_append(out, "\"unknown\"");
     } else {

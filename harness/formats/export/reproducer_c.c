@@ -1,6 +1,7 @@
 #include "harness/formats/export/reproducer.h"
 
 #include "harness/case/limits.h"
+#include "harness/case/prototype.h"
 #include "harness/case/scalar.h"
 
 #include <inttypes.h>
@@ -94,27 +95,27 @@ static void append_attr(GString *out, const attr_spec *spec, attr_value value) {
     }
 }
 
-/* In ops.h the attributes stand between inputs and outputs: one by one, or in a struct named opfuzz_OP_attrs. */
 static void append_call(GString *out, const op_case *c) {
     const op_descriptor *op = c->op;
-    g_autofree char *type = g_strdup_printf("opfuzz_%s_attrs", op->snake_name);
-    bool in_struct = op->attrs_in_struct;
+    if (op->definition != NULL) {
+        g_autofree char *prototype = op_prototype(op, false);
+        g_string_append_printf(out, "%s;\n\n", prototype);
+    }
     g_string_append_printf(
         out, "opfuzz_status call_kernel(const opfuzz_tensor *const *tensors) {\n    return opfuzz_%s(", op->snake_name);
-    for (int slot = 0; slot < op->input_count; slot++) {
-        g_string_append_printf(out, "tensors[%d], ", slot);
-    }
-    if (in_struct) {
-        g_string_append_printf(out, "&(%s){", type);
-    }
-    for (int i = 0; i < op->attr_count; i++) {
-        g_string_append_printf(out, in_struct ? "\n        .%s = " : "/* %s */ ", op->attrs[i].name);
-        append_attr(out, &op->attrs[i], c->attrs[i]);
-        g_string_append(out, in_struct ? "," : ", ");
-    }
-    g_string_append(out, in_struct ? "\n    }, " : "");
-    for (int slot = op->input_count; slot < op->operand_count; slot++) {
-        g_string_append_printf(out, "tensors[%d]%s", slot, slot + 1 < op->operand_count ? ", " : ");\n}\n");
+    for (int place = 0, count = op->operand_count + op->attr_count; place < count; place++) {
+        op_parameter parameter = op_parameter_at(op, place);
+        int number = parameter.number;
+        if (!parameter.is_attr) {
+            g_string_append_printf(out, "tensors[%d]%s", number, place + 1 < count ? ", " : ");\n}\n");
+            continue;
+        }
+        if (op->attrs_in_struct && number == 0) {
+            g_string_append_printf(out, "&(opfuzz_%s_attrs){", op->snake_name);
+        }
+        g_string_append_printf(out, op->attrs_in_struct ? "\n        .%s = " : "/* %s */ ", op->attrs[number].name);
+        append_attr(out, &op->attrs[number], c->attrs[number]);
+        g_string_append(out, !op->attrs_in_struct ? ", " : number + 1 < op->attr_count ? "," : ",\n    }, ");
     }
 }
 

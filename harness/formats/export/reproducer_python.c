@@ -81,8 +81,7 @@ static void append_keywords(GString *out, const op_case *c) {
         const attr_spec *spec = &c->op->attrs[i];
         g_string_append_printf(out, "%s%s=", i > 0 ? ", " : "", spec->name);
         append_attr(out, spec, c->attrs[i]);
-        if (spec->type == ATTR_REAL ? c->attrs[i].real != spec->initial.real
-                                    : c->attrs[i].integer != spec->initial.integer) {
+        if (!attr_is_default(spec, c->attrs[i])) {
             g_string_append_printf(changed, "\"%s\", ", spec->name);
         }
     }

@@ -2,6 +2,7 @@
 
 #include "harness/case/descriptor.h"
 #include "harness/case/limits.h"
+#include "harness/case/op_sources.h"
 #include "harness/case/validity.h"
 #include "harness/formats/case_file/case_reader.h"
 #include "harness/formats/data_file.h"
@@ -125,8 +126,8 @@ static bool with_usage_hint(GError **error) {
 
 bool dumps_import(const dump_request *request, op_case *c, op_case *golden, GError **error) {
     const op_descriptor *op = request->op;
-    g_autoptr(json_t) document =
-        json_pack("{si ss s{} s{} s{}}", "opfuzz", CASE_FILE_VERSION, "op", op->name, "attrs", "inputs", "golden");
+    g_autoptr(json_t) document = json_pack("{si ss so* s{} s{} s{}}", "opfuzz", CASE_FILE_VERSION, "op", op->name,
+                                           "formula", op_graph(op), "attrs", "inputs", "golden");
     g_autoptr(json_t) outputs = json_object();
     if (!add_attrs(json_object_get(document, "attrs"), request->attrs, error) ||
         !add_tensors(json_object_get(document, "inputs"), "input", request->inputs, op, error) ||

@@ -17,6 +17,7 @@ op_descriptor add_example_descriptor = {
     .operand_count = 3,
     .operands = {{.name = "x1"}, {.name = "x2"}, {.name = "y"}},
     .dtypes = DTYPE_BIT(OPFUZZ_FLOAT32) | DTYPE_BIT(OPFUZZ_INT32),
+    .element_wise = true,
     .oracle = &add_example_oracle,
     .invoke = invoke,
     .infer = infer,

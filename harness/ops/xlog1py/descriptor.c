@@ -16,6 +16,7 @@ op_descriptor xlog1py_descriptor = {
     .operand_count = 3,
     .operands = {{.name = "x"}, {.name = "y"}, {.name = "z"}},
     .dtypes = DTYPE_BIT(OPFUZZ_FLOAT32) | DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_BFLOAT16),
+    .element_wise = true,
     .oracle = &xlog1py_oracle,
     .invoke = invoke,
     .infer = infer,

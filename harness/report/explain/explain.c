@@ -1,6 +1,7 @@
 #include "harness/report/explain/explain.h"
 
 #include "harness/case/memory/view.h"
+#include "harness/case/op_sources.h"
 #include "harness/judge/causes/causes.h"
 #include "harness/report/explain/element.h"
 #include "harness/report/explain/pattern.h"
@@ -212,6 +213,7 @@ json_t *explain_case(session *checking, const op_case *c, const op_case *golden,
     json_t *explanation = json_pack("{s:s, s:s, s:s, s:b, s:s, s:o}", "op", c->op->name, "call", summary, "accuracy",
                                     accuracy, "flush_subnormals", settings->rules.flush_subnormals, "verdict",
                                     outcome_name(joint_outcome(settings, answers, false)), "targets", targets);
+    json_object_set_new(explanation, "formula", op_describe_formula(c->op));
     if (from_golden != NULL) {
         json_object_set_new(explanation, "golden", explain_answer(answers, from_golden));
         outcome device = joint_outcome(settings, answers, true);

@@ -200,6 +200,9 @@ char *explanation_format(const json_t *explanation) {
                            json_member_text(explanation, "accuracy"),
                            json_is_true(member(explanation, "flush_subnormals")) ? ", with flushed subnormals allowed"
                                                                                  : "");
+    if (member(explanation, "formula") != NULL) {
+        g_string_append_printf(text, "The formula is %s.\n", json_member_text(explanation, "formula"));
+    }
     if (member(explanation, "note") != NULL) {
         g_string_append_printf(text, "Note: %s\n", json_member_text(explanation, "note"));
     }

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/case/allowances.h"
+#include "harness/case/op_sources.h"
 #include "harness/formats/case_file/case_file.h"
 #include "harness/run/findings/store.h"
 
@@ -118,6 +119,7 @@ static void publish_verdict(replay *self, const char *path, const op_case *c, do
                          ? failure_result(self, path, c)
                          : new_result(path, outcome_name(judged->outcome), "", judged->reason);
     json_object_set_new(result, "op", json_string(c->op->name));
+    json_object_set_new(result, "formula", op_describe_formula(c->op));
     json_object_set_new(result, "elements", json_integer(judged->tally.judged));
     json_object_set_new(result, "seconds", json_real(seconds));
     if (judged->tally.open > 0) {

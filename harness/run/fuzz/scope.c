@@ -1,4 +1,5 @@
 /* What a run is to check, and whether it did. */
+#include "harness/case/prototype.h"
 #include "harness/run/job/exchange.h"
 #include "harness/search/op_search.h"
 
@@ -17,8 +18,13 @@ static bool fit_to_targets(const session *checking, bool ops_named, search_setti
     g_autofree char *present = op_set_format(offered);
     search->ops = op_set_common(search->ops, offered);
     if (lacking[0] != '\0' && (ops_named || op_set_size(search->ops) == 0)) {
-        return fail(error, STATUS_CANNOT_RUN, "%s has no %s; it has %s",
-                    settings->target_count == 1 ? settings->targets[0].name : "the set of targets", lacking, present);
+        g_autofree char *prototypes =
+            has_target_kind(settings, TARGET_SOURCE) || has_target_kind(settings, TARGET_SHARED_OBJECT)
+                ? op_formula_prototypes(true)
+                : g_strdup("");
+        return fail(error, STATUS_CANNOT_RUN, "%s has no %s; it has %s%s%s",
+                    settings->target_count == 1 ? settings->targets[0].name : "the set of targets", lacking, present,
+                    prototypes[0] != '\0' ? ". The expected prototype is:" : "", prototypes);
     }
     return true;
 }

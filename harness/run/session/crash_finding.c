@@ -82,7 +82,7 @@ static void explain_silence(int wait_status, finding *found) {
 /* Other targets run in processes of their own, or are no code under test. */
 static bool runs_in_worker(const check_settings *settings, int index) {
     target_kind kind = index >= 0 && index < settings->target_count ? settings->targets[index].kind : TARGET_ORACLE;
-    return kind == TARGET_BUILTIN || kind == TARGET_SOURCE || kind == TARGET_SHARED_OBJECT;
+    return kind == TARGET_BUILTIN || kind == TARGET_SOURCE || kind == TARGET_SHARED_OBJECT || kind == TARGET_SCALAR;
 }
 
 bool crash_explain(const death *event, const check_settings *settings, const op_case *c, finding *found,

@@ -1,5 +1,6 @@
 #include "harness/targets/python/parameters.h"
 
+#include "harness/case/prototype.h"
 #include "harness/targets/external/peer.h"
 
 keyword output_keyword(const op_descriptor *op, int slot, const char *property) {
@@ -28,7 +29,9 @@ static json_t *describe_operator(const op_descriptor *op) {
 char *parameters_describe(void) {
     g_autoptr(json_t) operators = json_object();
     for (int i = 0; i < op_count(); i++) {
-        json_object_set_new(operators, op_at(i)->snake_name, describe_operator(op_at(i)));
+        if (op_owns_its_name(op_at(i))) {
+            json_object_set_new(operators, op_at(i)->snake_name, describe_operator(op_at(i)));
+        }
     }
     return json_dumps(operators, JSON_COMPACT);
 }
@@ -44,10 +47,6 @@ static bool has_keyword(const json_t *taken, const char *name, bool needs, targe
         return false;
     }
     return true;
-}
-
-static bool is_default(const attr_spec *spec, attr_value value) {
-    return spec->type == ATTR_REAL ? value.real == spec->initial.real : value.integer == spec->initial.integer;
 }
 
 /* Python sees these as uint8, and could not refuse one. */
@@ -107,7 +106,7 @@ bool parameters_fit(const target_request *request, const json_t *taken, target_r
         }
     }
     for (int i = 0; i < c->op->attr_count; i++) {
-        if (!has_keyword(taken, c->op->attrs[i].name, !is_default(&c->op->attrs[i], c->attrs[i]), reply)) {
+        if (!has_keyword(taken, c->op->attrs[i].name, !attr_is_default(&c->op->attrs[i], c->attrs[i]), reply)) {
             return false;
         }
     }

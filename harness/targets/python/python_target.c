@@ -3,6 +3,7 @@
 #include "harness/base/installation.h"
 #include "harness/case/limits.h"
 #include "harness/case/memory/view.h"
+#include "harness/case/prototype.h"
 #include "harness/targets/external/peer.h"
 #include "harness/targets/python/question.h"
 
@@ -205,7 +206,7 @@ target *python_target_create(const check_settings *settings, const target_spec *
         return NULL;
     }
     for (int i = 0; i < op_count(); i++) {
-        if (find_function(self, op_at(i)) != NULL) {
+        if (find_function(self, op_at(i)) != NULL && op_owns_its_name(op_at(i))) {
             op_set_add(&self->base.ops, op_at(i));
         }
     }

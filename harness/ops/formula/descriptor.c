@@ -1,0 +1,145 @@
+#include "harness/ops/formula/formula.h"
+
+#include "harness/base/json.h"
+
+#pragma weak formula_oracle
+
+#define CALL_DTYPES (DTYPE_BIT(OPFUZZ_FLOAT32) | DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_BFLOAT16))
+
+static opfuzz_status try_binding(formula_binding *binding, const op_case *c) {
+    opfuzz_tensor views[CALL_MAX_INPUTS];
+    op_call call = {.attrs = c->attrs, .context = c->op->context};
+    for (int slot = 0; slot < c->op->input_count; slot++) {
+        const operand *input = &c->operands[slot];
+        views[slot] = (opfuzz_tensor){.dtype = input->dtype, .rank = input->rank, .shape = input->shape};
+        call.inputs[slot] = input->absent ? NULL : &views[slot];
+    }
+    const char *why = NULL;
+    return formula_bind(binding, &call, &why);
+}
+
+bool formula_bind_case(formula_binding *binding, const op_case *c) {
+    return try_binding(binding, c) == OPFUZZ_OK;
+}
+
+static void infer(op_case *c) {
+    formula_binding binding;
+    bool bound = formula_bind_case(&binding, c);
+    for (int output = 0; output < formula_of(c->op)->output_count; output++) {
+        operand *tensor = &c->operands[c->op->input_count + output];
+        if (bound) {
+            tensor->dtype = binding.output_dtypes[output];
+            operand_set_shape(tensor, binding.output_shapes[output].rank, binding.output_shapes[output].extents);
+        } else {
+            tensor->dtype = c->operands[0].dtype;
+            operand_set_shape(tensor, c->operands[0].rank, c->operands[0].shape);
+        }
+    }
+    if (bound) {
+        formula_binding_release(&binding);
+    }
+}
+
+/* The largest step counts, since a kernel must visit its elements too. A matrix product has a term for each of its
+ * elements and each place along the shared axis. */
+static int64_t terms_in_cell(const formula_binding *binding) {
+    int64_t most = 1;
+    for (int number = 0; number < binding->variant->step_count; number++) {
+        const formula_step *step = &binding->variant->steps[number];
+        int64_t terms = step->used ? binding->steps[number].size : 0;
+        if (step->used && step->op == STEP_MATMUL) {
+            const oracle_shape *left = &binding->steps[step->args[0]].shape;
+            terms = __builtin_mul_overflow(terms, left->extents[left->rank - 1], &terms) ? INT64_MAX : terms;
+        }
+        most = MAX(most, terms);
+    }
+    return most;
+}
+
+static int64_t work(const op_case *c) {
+    formula_binding binding;
+    opfuzz_status status = try_binding(&binding, c);
+    int64_t terms = status == OPFUZZ_UNSUPPORTED ? INT64_MAX : 0;
+    if (status == OPFUZZ_OK) {
+        terms = __builtin_mul_overflow(terms_in_cell(&binding), binding.cells, &terms) ? INT64_MAX : terms;
+        formula_binding_release(&binding);
+    }
+    for (int slot = 0; slot < c->op->operand_count; slot++) {
+        terms = MAX(terms, operand_count(&c->operands[slot]));
+    }
+    return terms;
+}
+
+static attr_spec describe_attr(const formula_parameter *parameter) {
+    attr_spec spec = {parameter->name, ATTR_INTEGER, parameter->default_value,
+                      .is_axis = parameter->kind == PARAMETER_AXIS};
+    if (parameter->kind == PARAMETER_REAL) {
+        spec.type = ATTR_REAL;
+    } else if (parameter->kind == PARAMETER_CHOICE && parameter->choice_kind == CHOICE_BOOL) {
+        spec.type = ATTR_BOOL;
+    } else if (parameter->kind == PARAMETER_CHOICE && parameter->choice_kind == CHOICE_STRING) {
+        const char **names = g_new0(const char *, parameter->choice_count + 1);
+        spec.type = ATTR_CHOICE;
+        spec.choices = memcpy(names, parameter->choice_names, (size_t)parameter->choice_count * sizeof *names);
+    }
+    return spec;
+}
+
+static bool is_element_wise(const formula_graph *graph) {
+    bool alone = true;
+    for (int input = 0; input < graph->input_count; input++) {
+        alone = alone && graph->inputs[input]->batch && graph->inputs[input]->core_rank == 0;
+    }
+    for (const formula_variant *variant = graph->variants; variant < graph->variants + graph->variant_count;
+         variant++) {
+        for (int output = 0; output < graph->output_count; output++) {
+            alone = alone && variant->steps[variant->results[output]].rank == 0;
+        }
+    }
+    return alone;
+}
+
+static op_descriptor *make_descriptor(const formula_graph *graph) {
+    op_descriptor *op = g_new(op_descriptor, 1);
+    *op = (op_descriptor){
+        .name = graph->name,
+        .snake_name = graph->name,
+        .input_count = graph->input_count,
+        .operand_count = graph->input_count + graph->output_count,
+        .attr_count = graph->attr_count,
+        .dtypes = graph->inputs[0]->dtype_count == 0 ? CALL_DTYPES : 0,
+        .element_wise = is_element_wise(graph),
+        .oracle = &formula_oracle,
+        .context = graph,
+        .invoke = formula_invoke,
+        .infer = infer,
+        .work = work,
+    };
+    for (int i = 0; i < graph->inputs[0]->dtype_count; i++) {
+        op->dtypes |= DTYPE_BIT(graph->inputs[0]->dtypes[i]);
+    }
+    for (int place = 0; place < graph->parameter_count; place++) {
+        const formula_parameter *parameter = &graph->parameters[place];
+        if (parameter->kind == PARAMETER_TENSOR) {
+            op->operands[parameter->slot].name = parameter->name;
+        } else {
+            op->attrs[parameter->slot] = describe_attr(parameter);
+            op->attr_places |= UINT32_C(1) << place;
+        }
+    }
+    for (int output = 0; output < graph->output_count; output++) {
+        op->operands[graph->input_count + output].name = graph->outputs[output];
+    }
+    return op;
+}
+
+op_descriptor *formula_make(const char *definition, GError **error) {
+    char message[FORMULA_MESSAGE];
+    g_autoptr(json_t) json = json_loads(definition, JSON_DECODE_ANY, NULL);
+    const formula_graph *graph = formula_graph_read(json, message);
+    if (graph == NULL) {
+        fail(error, STATUS_BAD_INPUT, "%s", message);
+        return NULL;
+    }
+    return make_descriptor(graph);
+}
