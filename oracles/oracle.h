@@ -71,6 +71,8 @@ typedef struct {
     /* Per rule, how near a result came to the edge of its set: 0 at the exact value, 1 on the edge. */
     float worst_margin[ORACLE_MAX_RULES];
     double worst_ulps; /* the largest finite error of a rounded result, in ulp of its dtype */
+    /* For element-wise operators: judged elements that are not the binary64 estimate, rounded. Never for a verdict. */
+    int64_t misrounded;
 
     /* Only for formulas. */
     int64_t open; /* elements for which anything passes; they are not among the judged */
