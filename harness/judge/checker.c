@@ -1,6 +1,6 @@
 #include "harness/judge/checker.h"
 
-#include "harness/judge/keys/key.h"
+#include "harness/judge/key.h"
 #include "harness/judge/taken_calls.h"
 
 /* A search calls twice for one case in this many, and more often where a result looks like the prefill. */
@@ -13,7 +13,7 @@ struct checker {
     target *targets[CHECK_MAX_TARGETS];
     taken_calls taken[CHECK_MAX_TARGETS];
     trial *running;
-    key_maker *keys;
+    cause_finder *finder;
     verdict unkeyed;
     GArray *mismatches;
     op_case outputs; /* of the latest run, when they are asked for */
@@ -25,7 +25,7 @@ checker *checker_create(const check_settings *settings, flight_record *flight, G
     self->settings = settings;
     self->flight = flight;
     self->running = trial_create(settings, flight);
-    self->keys = key_maker_create(settings, flight);
+    self->finder = finder_create(settings, flight);
     self->mismatches = g_array_new(FALSE, FALSE, sizeof(mismatch));
     for (int i = 0; i < settings->target_count; i++) {
         self->targets[i] = target_create(settings, i, error);
@@ -41,7 +41,7 @@ void checker_destroy(checker *self) {
         self->targets[i]->destroy(self->targets[i]);
         taken_calls_release(&self->taken[i]);
     }
-    key_maker_destroy(self->keys);
+    finder_destroy(self->finder);
     g_array_unref(self->mismatches);
     trial_destroy(self->running);
     case_release(&self->outputs);
@@ -99,7 +99,7 @@ static bool run_plan(checker *self, const op_case *c, const trial_plan *plan, bo
     }
     verdict *unkeyed = &self->unkeyed;
     if (!trial_run(self->running, c, plan, unkeyed, error) || !compare_with_taken(self, c, plan, thorough, error) ||
-        (unkeyed->finding_count > 0 && !key_maker_add(self->keys, c, plan, unkeyed, result, error))) {
+        (unkeyed->finding_count > 0 && !keys_add(self->finder, c, plan, unkeyed, result, error))) {
         return false;
     }
     unkeyed->finding_count = 0;

@@ -102,6 +102,12 @@ def test_a_large_recording_gets_its_cause_and_its_stray_element():
     assert set(keys) == {"Xlog1py.wrong-value.double-rounding", "Xlog1py.wrong-value.ordinary-far"}
 
 
+def test_a_cause_is_judged_at_the_accuracy_of_the_run():
+    case = write_recording([1, 1], [1, "nan"], [singles_away(math.log(2), 50), 0], "float32")
+    (finding,) = findings(case, "--accuracy", "ulp:100").values()
+    assert [(cause["name"], cause["whole_case"]) for cause in finding["causes"]] == [("nan-dropped", True)]
+
+
 def test_no_cause_is_named_when_none_gives_the_bits():
     (finding,) = findings(write_recording([1], [1], [0.7], "float32")).values()
     assert finding["causes"] == []

@@ -15,6 +15,6 @@ enum { CAUSES_MAX = 16 };
 
 /* Lists the mistakes that give the exact bits of the recordings in `c`, where `found` is a wrong value or an unwritten
  * element, best first. Returns how many there are. */
-int causes_find(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX]);
+int causes_find(const op_case *c, const finding *found, const judging_rules *rules, likely_cause causes[CAUSES_MAX]);
 
 #endif

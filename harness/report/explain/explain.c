@@ -63,9 +63,9 @@ static json_t *explain_element(const GPtrArray *answers, const answer *given, in
     return element;
 }
 
-static json_t *explain_causes(const op_case *c, const finding *found) {
+static json_t *explain_causes(const survey *surveyed, const finding *found) {
     likely_cause causes[CAUSES_MAX];
-    int count = causes_find(c, found, causes);
+    int count = causes_find(surveyed->c, found, surveyed->rules, causes);
     json_t *list = json_array();
     for (int i = 0; i < count; i++) {
         json_array_append_new(list, json_pack("{s:s, s:s, s:b, s:b}", "name", causes[i].name, "description",
@@ -80,7 +80,7 @@ static json_t *explain_finding(const GPtrArray *answers, const answer *given, co
                               "variant", found->variant, "message", json_text(found->message));
     if ((found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN) && given->surveyed != NULL) {
         json_object_set_new(entry, "element", explain_element(answers, given, found->slot, found->index));
-        json_object_set_new(entry, "causes", explain_causes(given->surveyed->c, found));
+        json_object_set_new(entry, "causes", explain_causes(given->surveyed, found));
     }
     return entry;
 }

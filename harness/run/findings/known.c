@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/spaces.h"
-#include "harness/judge/keys/key.h"
+#include "harness/judge/key.h"
 
 static const char header[] = "opfuzz-known";
 static const char format_version[] = "1";

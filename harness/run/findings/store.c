@@ -4,7 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/case/allowances.h"
 #include "harness/formats/case_file/case_file.h"
-#include "harness/judge/keys/key.h"
+#include "harness/judge/key.h"
 #include "harness/run/shrink/shrink.h"
 
 #include <errno.h>

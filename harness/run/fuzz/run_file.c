@@ -1,7 +1,7 @@
 #include "harness/run/fuzz/run_file.h"
 
 #include "harness/case/allowances.h"
-#include "harness/judge/keys/key.h"
+#include "harness/judge/key.h"
 #include "harness/run/findings/unchecked.h"
 #include "harness/run/fuzz/giants.h"
 

@@ -1,7 +1,7 @@
 #include "harness/run/session/crash_finding.h"
 
 #include "harness/base/process/process.h"
-#include "harness/judge/keys/key.h"
+#include "harness/judge/key.h"
 #include "harness/run/session/sanitizer_report.h"
 
 #include <inttypes.h>

@@ -1,30 +1,15 @@
-#include "harness/judge/keys/wrong_values.h"
-
-#include "harness/judge/causes/spot_check.h"
-#include "harness/judge/cut.h"
-#include "harness/judge/keys/needs.h"
-#include "harness/judge/keys/probe.h"
+#include "harness/judge/causes/finder.h"
 #include "harness/judge/values.h"
 
-/* Mistakes are tried on a longer cell only once it has been narrowed, and a larger case is not modelled whole. */
-enum {
-    SHORT_CELL = 1 << 8,
-    LONGEST_NARROWED_CELL = 1 << 13,
-    LONGEST_RECORDED_CELL = 1 << 17,
-    LARGEST_MODELLED = 1 << 28
-};
-
-enum { NO_MISTAKE = -1, POLLED_MISMATCHES = 64 };
+enum { LONGEST_NARROWED_CELL = 1 << 13, LONGEST_RECORDED_CELL = 1 << 17, NO_MISTAKE = -1 };
 
 typedef struct {
-    rerunner *rerun;
+    cause_finder *finder;
     const op_case *c;
     const finding *group; /* in hand */
     GArray *pending;      /* mismatches that have no finding yet */
     verdict *sorted;
-    prober probing;
-    wrong_element clue;
-    mistake_set confirmed; /* the mistakes that have been found in this case */
+    wrong_element element; /* that mistakes are being tried on */
     const char *position;  /* what the case needs, once that has been asked */
     bool long_cell_seen;   /* one that could not be narrowed, which is dear to learn again */
 } sorter;
@@ -96,39 +81,37 @@ static void file_group(sorter *self, const char *word, int64_t other_index, cons
     g_array_set_size(self->pending, kept);
 }
 
-/* Files every mismatch that a mistake gives, so that whatever else is wrong in the case is left in plain sight. */
-static void adopt_confirmed_mistake(sorter *self, int number) {
+/* Files every mismatch that a mistake gives, so that only other faults are left. */
+static void confirm_mistake(sorter *self, int number) {
     const char *name = op_triage_of(self->c->op)->mistakes[number].name;
-    const judging_rules *rules = &self->rerun->settings->rules;
-    self->confirmed |= MISTAKE_BIT(number);
+    self->finder->confirmed |= MISTAKE_BIT(number);
     if (case_work(self->c) > LARGEST_MODELLED) {
         file_group(self, name, -1, name);
         return;
     }
     g_autoptr(GArray) explained = g_array_new(FALSE, FALSE, sizeof(mismatch));
-    take_explained(self->c, rules, MISTAKE_BIT(number), self->pending, explained);
-    if (self->confirmed != MISTAKE_BIT(number)) {
-        take_explained(self->c, rules, self->confirmed, self->pending, explained);
+    take_explained(self->finder, self->c, MISTAKE_BIT(number), self->pending, explained);
+    if (self->finder->confirmed != MISTAKE_BIT(number)) {
+        take_explained(self->finder, self->c, self->finder->confirmed, self->pending, explained);
     }
     for (guint i = 0; i < explained->len; i++) {
         file_under(self, name, &g_array_index(explained, mismatch, i));
     }
 }
 
-static bool clue_fits(sorter *self, int number) {
-    return (self->confirmed & MISTAKE_BIT(number)) == 0 &&
+static bool element_fits(sorter *self, int number) {
+    return (self->finder->confirmed & MISTAKE_BIT(number)) == 0 &&
            op_triage_of(self->c->op)->mistakes[number].in_whole_case == NULL &&
-           !prober_has_refuted(&self->probing, number) &&
-           wrong_element_fits(&self->clue, self->rerun->query, &self->rerun->settings->rules, MISTAKE_BIT(number));
+           !probe_has_refuted(self->finder, number) && mistake_fits(self->finder, &self->element, number);
 }
 
 static int best_fitting(sorter *self) {
     int best = NO_MISTAKE;
     uint32_t best_score = 0;
     for (int number = 0; number < op_triage_of(self->c->op)->mistake_count; number++) {
-        uint32_t score = clue_fits(self, number) ? prober_score(&self->probing, number) : 0;
+        uint32_t score = element_fits(self, number) ? probe_score(self->finder, number) : 0;
         /* With no probe to go by, the element must at least be wrong alone. */
-        if (score == UNTRIED_SCORE && rerunner_run(self->rerun, &self->clue.cell, NULL) == OUTCOME_PASS) {
+        if (score == UNTRIED_SCORE && finder_run(self->finder, &self->element.cell, NULL) == OUTCOME_PASS) {
             continue;
         }
         best = score > best_score ? number : best;
@@ -137,36 +120,28 @@ static int best_fitting(sorter *self) {
     return best;
 }
 
-static void collect_clue(sorter *self, const op_case *c, const mismatch *wrong) {
-    wrong_element_collect(&self->clue, c, slot_of(self, wrong), wrong->index, wrong->got);
-    if (!rerunner_is_recorded(self->rerun)) {
-        case_drop_recordings(&self->clue.cell);
+static void set_element(sorter *self, const op_case *c, const mismatch *wrong) {
+    wrong_element_set(&self->element, c, slot_of(self, wrong), wrong->index, wrong->got);
+    if (!finder_has_recording(self->finder)) {
+        case_drop_recordings(&self->element.cell);
     }
 }
 
 /* How many of a spread of the pending mismatches a mistake gives, in any group. */
 static guint reach_of(const sorter *self, int number) {
-    g_autoptr(GArray) polled = g_array_new(FALSE, FALSE, sizeof(mismatch));
-    for (guint i = 0; i < self->pending->len; i += 1 + self->pending->len / POLLED_MISMATCHES) {
-        g_array_append_val(polled, g_array_index(self->pending, mismatch, i));
-    }
+    g_autoptr(GArray) polled = mismatches_poll(self->pending);
     guint count = polled->len;
-    take_explained(self->c, &self->rerun->settings->rules, MISTAKE_BIT(number), polled, NULL);
+    take_explained(self->finder, self->c, MISTAKE_BIT(number), polled, NULL);
     return count - polled->len;
-}
-
-static bool is_chance(const sorter *self, int number) {
-    return rerunner_is_recorded(self->rerun) && spots_speak_against(self->rerun->query, &self->rerun->settings->rules,
-                                                                    self->c, self->group->slot, MISTAKE_BIT(number));
 }
 
 /* Where the target cannot be probed, the mistake that fits the most samples is taken, and of equals the wider. */
 static int most_fitting(sorter *self, const mismatch *samples, int count) {
     int fitted[MISTAKES_MAX] = {0};
     for (int i = 0; i < count; i++) {
-        collect_clue(self, self->c, &samples[i]);
+        set_element(self, self->c, &samples[i]);
         for (int number = 0; number < op_triage_of(self->c->op)->mistake_count; number++) {
-            fitted[number] += case_work(&self->clue.cell) <= LONGEST_RECORDED_CELL && clue_fits(self, number);
+            fitted[number] += case_work(&self->element.cell) <= LONGEST_RECORDED_CELL && element_fits(self, number);
         }
     }
     int best = NO_MISTAKE;
@@ -174,144 +149,120 @@ static int most_fitting(sorter *self, const mismatch *samples, int count) {
         int lead = fitted[number] - (best == NO_MISTAKE ? 0 : fitted[best]);
         bool wider = lead == 0 && best != NO_MISTAKE && case_work(self->c) <= LARGEST_MODELLED &&
                      reach_of(self, number) > reach_of(self, best);
-        best = (lead > 0 || wider) && !is_chance(self, number) ? number : best;
+        if ((lead > 0 || wider) &&
+            !(finder_has_recording(self->finder) && mistake_is_chance(self->finder, self->group->slot, number))) {
+            best = number;
+        }
     }
     return best;
 }
 
-static int find_confirmed_mistake(sorter *self) {
+static int find_mistake(sorter *self) {
     mismatch samples[FINDING_SAMPLES];
     int count = pick_samples(self, samples);
-    if (rerunner_is_closed(self->rerun)) {
+    if (finder_cannot_probe(self->finder)) {
         return most_fitting(self, samples, count);
     }
     int number = NO_MISTAKE;
     for (int i = 0; i < count && number == NO_MISTAKE; i += MAX(count - 1, 1)) {
-        collect_clue(self, self->c, &samples[i]);
-        number = case_work(&self->clue.cell) <= SHORT_CELL ? best_fitting(self) : NO_MISTAKE;
+        set_element(self, self->c, &samples[i]);
+        number = case_work(&self->element.cell) <= SHORT_CELL ? best_fitting(self) : NO_MISTAKE;
     }
     return number;
 }
 
-typedef struct {
-    char text[FINDING_DETAIL_SIZE];
-} cause_word;
-
-static cause_word word_of(const char *text) {
-    cause_word word;
-    g_strlcpy(word.text, text, sizeof word.text);
-    return word;
-}
-
 /* Names what is wrong in a cell by the oracle's rule. A target that is wrong on plain values is wrong in every way on
  * odd ones, so those then share a word. */
-static cause_word symptom_of(sorter *self, const op_case *cell, const mismatch *wrongs, guint count) {
+static const char *symptom_of(sorter *self, const op_case *cell, const mismatch *wrongs, guint count) {
     const mismatch *first[CALL_MAX_OUTPUTS] = {NULL};
-    mismatch copies[CALL_MAX_OUTPUTS];
     uint32_t rules = 0;
-    mismatch lead = wrongs[0];
     for (guint i = count; i-- > 0;) {
-        copies[wrongs[i].output] = wrongs[i];
-        first[wrongs[i].output] = &copies[wrongs[i].output];
+        first[wrongs[i].output] = &wrongs[i];
         rules |= 1U << wrongs[i].rule;
     }
-    uint32_t gross_rules = prober_gross_rules(&self->probing);
+    uint32_t gross_rules = probe_gross_rules(self->finder);
     if (gross_rules != 0 && (gross_rules & rules) == 0) {
-        return word_of("special-values");
+        return "special-values";
     }
     if (op_triage_of(cell->op)->symptom != NULL) {
-        return word_of(op_triage_of(cell->op)->symptom(cell, first));
+        return op_triage_of(cell->op)->symptom(cell, first);
     }
-    cause_word word = word_of(cell->op->oracle->rules[lead.rule]);
-    opfuzz_dtype dtype = cell->operands[slot_of(self, &lead)].dtype;
-    miss_class miss = miss_of(cell, &lead);
-    if (gross_rules == 0 && dtype_is_float(dtype)) {
-        g_snprintf(word.text, sizeof word.text, miss == MISS_NEAR ? "%s-%s-%d-bit" : "%s-%s",
-                   cell->op->oracle->rules[lead.rule], miss_class_name(miss), dtype_describe(dtype)->bits);
-    }
-    return word;
+    const char *rule = cell->op->oracle->rules[wrongs->rule];
+    opfuzz_dtype dtype = cell->operands[slot_of(self, wrongs)].dtype;
+    miss_class miss = miss_of(cell, wrongs);
+    g_autofree char *word = g_strdup_printf(miss == MISS_NEAR ? "%s-%s-%d-bit" : "%s-%s", rule, miss_class_name(miss),
+                                            dtype_describe(dtype)->bits);
+    return gross_rules == 0 && dtype_is_float(dtype) ? g_intern_string(word) : rule;
 }
 
-/* Narrows a sample's cell, which has failed alone. Returns false if that confirmed a mistake. */
-static bool name_by_cell(sorter *self, op_case *cell, cause_word *word) {
+/* Narrows a sample's cell, which has failed alone. Returns its word, or NULL if that confirmed a mistake. */
+static const char *name_by_cell(sorter *self, op_case *cell) {
     int64_t work = case_work(cell);
-    bool narrows = work > 1 && !rerunner_is_recorded(self->rerun);
-    bool few = !narrows || narrow_cell(self->rerun, cell, self->confirmed);
-    if (narrows && (case_work(cell) > LONGEST_NARROWED_CELL ||
-                    run_past_confirmed_mistakes(self->rerun, cell, self->confirmed) != OUTCOME_FAIL)) {
+    bool narrows = work > 1 && !finder_has_recording(self->finder);
+    bool few = !narrows || narrow_cell(self->finder, cell);
+    if (narrows &&
+        (case_work(cell) > LONGEST_NARROWED_CELL || finder_run_past_confirmed(self->finder, cell) != OUTCOME_FAIL)) {
         self->long_cell_seen = self->long_cell_seen || work > SHORT_CELL;
-        *word = word_of(needs_size);
-        return true;
+        return needs_size;
     }
-    g_autoptr(GArray) wrongs = g_array_copy(self->rerun->plan.mismatches);
+    g_autoptr(GArray) wrongs = g_array_copy(self->finder->plan.mismatches);
     if (narrows) {
-        collect_clue(self, cell, &g_array_index(wrongs, mismatch, 0));
+        set_element(self, cell, &g_array_index(wrongs, mismatch, 0));
         int number = best_fitting(self);
         if (number != NO_MISTAKE) {
-            adopt_confirmed_mistake(self, number);
-            return false;
+            confirm_mistake(self, number);
+            return NULL;
         }
     }
     self->long_cell_seen = self->long_cell_seen || (!few && work > SHORT_CELL);
-    *word = few ? symptom_of(self, cell, &g_array_index(wrongs, mismatch, 0), wrongs->len) : word_of(needs_size);
-    return true;
+    return few ? symptom_of(self, cell, &g_array_index(wrongs, mismatch, 0), wrongs->len) : needs_size;
 }
 
-static bool name_sample(sorter *self, const mismatch *sample, cause_word *word) {
+static const char *name_sample(sorter *self, const mismatch *sample) {
     g_auto(op_case) cell = {0};
     case_isolate(&cell, self->c, slot_of(self, sample), sample->index);
     if (self->long_cell_seen && case_work(&cell) > SHORT_CELL) {
-        *word = word_of(needs_size);
-        return true;
+        return needs_size;
     }
-    outcome alone = run_past_confirmed_mistakes(self->rerun, &cell, self->confirmed);
+    outcome alone = finder_run_past_confirmed(self->finder, &cell);
     if (alone == OUTCOME_FAIL) {
-        return name_by_cell(self, &cell, word);
+        return name_by_cell(self, &cell);
     }
-    if (alone == OUTCOME_SKIP || rerunner_is_recorded(self->rerun)) {
-        *word = symptom_of(self, &cell, sample, 1);
-        return true;
+    if (alone == OUTCOME_SKIP || finder_has_recording(self->finder)) {
+        return symptom_of(self, &cell, sample, 1);
     }
-    self->position = self->position != NULL ? self->position : position_need(self->rerun, self->c, self->confirmed);
-    *word = word_of(self->position);
-    return true;
+    self->position = self->position != NULL ? self->position : position_need(self->finder);
+    return self->position;
 }
 
 /* The last sample is named apart from the rest, since a wrong tail hides behind any other fault. */
-static bool sort_group(sorter *self) {
+static void sort_group(sorter *self) {
     mismatch samples[FINDING_SAMPLES];
-    int count = pick_samples(self, samples);
-    cause_word first;
-    cause_word last;
-    if (count == 0) {
-        return true;
+    for (int count = 0; (count = pick_samples(self, samples)) > 0;) {
+        const char *first = name_sample(self, &samples[0]);
+        const char *last = first != NULL && count > 1 ? name_sample(self, &samples[count - 1]) : first;
+        if (last != NULL) {
+            file_group(self, first, samples[count - 1].index, last);
+        }
     }
-    if (!name_sample(self, &samples[0], &first) || (count > 1 && !name_sample(self, &samples[count - 1], &last))) {
-        return false;
-    }
-    file_group(self, first.text, count > 1 ? samples[count - 1].index : -1, last.text);
-    return true;
 }
 
-void regroup_wrong_values(rerunner *rerun, const op_case *c, GArray *mismatches, const verdict *unkeyed,
-                          verdict *sorted) {
-    sorter self = {.rerun = rerun, .c = c, .pending = mismatches, .sorted = sorted};
-    bool cut_short = unkeyed->cut_short;
+void sort_wrong_values(cause_finder *finder, GArray *mismatches, const verdict *unkeyed, verdict *sorted) {
+    sorter self = {.finder = finder, .c = finder->c, .pending = mismatches, .sorted = sorted};
     const finding *end = unkeyed->findings + unkeyed->finding_count;
-    prober_init(&self.probing, rerun, c);
+    probe_prepare(finder);
     for (self.group = unkeyed->findings; self.group < end; self.group++) {
-        for (int number = 0;
-             self.group->kind == KIND_WRONG_VALUE && (number = find_confirmed_mistake(&self)) != NO_MISTAKE;) {
-            adopt_confirmed_mistake(&self, number);
+        for (int number = 0; self.group->kind == KIND_WRONG_VALUE && (number = find_mistake(&self)) != NO_MISTAKE;) {
+            confirm_mistake(&self, number);
         }
     }
     for (self.group = unkeyed->findings; self.group < end; self.group++) {
-        while (self.group->kind == KIND_WRONG_VALUE && !sort_group(&self)) {
+        if (self.group->kind == KIND_WRONG_VALUE) {
+            sort_group(&self);
         }
     }
     for (int i = 0; i < sorted->finding_count; i++) {
-        value_finding_describe(c, &sorted->findings[i], cut_short);
+        value_finding_describe(self.c, &sorted->findings[i], unkeyed->cut_short);
     }
-    wrong_element_release(&self.clue);
-    prober_release(&self.probing);
+    wrong_element_release(&self.element);
 }

@@ -1,7 +1,6 @@
-#include "harness/judge/keys/probe.h"
-
 #include "harness/base/random.h"
 #include "harness/case/wire.h"
+#include "harness/judge/causes/finder.h"
 #include "harness/judge/values.h"
 
 #include <math.h>
@@ -12,10 +11,10 @@ enum { DRAWS_A_TIER = 768, WITNESSES = 12, ENOUGH_WITNESSES = 4, GROSS_TRIES = 1
 /* A probe holds odd values only when plainer ones cannot show the mistake, so that it sets off no other fault. */
 typedef enum { TIER_POSITIVE, TIER_SIGNED, TIER_FINITE, TIER_ANY, TIER_COUNT } tier;
 
-void prober_init(prober *self, rerunner *rerun, const op_case *like) {
+void probe_prepare(cause_finder *self) {
+    const op_case *like = self->c;
     const op_descriptor *op = like->op;
     op_case *probe = &self->probe;
-    self->rerun = rerun;
     case_reset(probe, op);
     for (int attr = 0; attr < op->attr_count; attr++) {
         probe->attrs[attr].integer = like->attrs[attr].integer;
@@ -35,12 +34,8 @@ void prober_init(prober *self, rerunner *rerun, const op_case *like) {
     }
     uint8_t bytes[1024];
     size_t size = wire_encode(probe, bytes, sizeof bytes);
-    uint64_t seed = (uint64_t)rerun->plan.target_index << 32 | (uint32_t)rerun->plan.variant;
-    self->setup = XXH3_64bits_withSeed(bytes, MIN(size, sizeof bytes), seed);
-}
-
-void prober_release(prober *self) {
-    case_release(&self->probe);
+    uint64_t seed = (uint64_t)self->plan.target_index << 32 | (uint32_t)self->plan.variant;
+    self->probe_hash = XXH3_64bits_withSeed(bytes, MIN(size, sizeof bytes), seed);
 }
 
 static uint64_t draw_plain(rng *random, opfuzz_dtype dtype, tier level) {
@@ -97,15 +92,11 @@ static void draw_values(op_case *probe, rng *random, tier level) {
     }
 }
 
-static bool errs_alike(const prober *self, const op_case *a, const op_case *b) {
-    return oracle_query_errs_alike(self->rerun->query, &self->rerun->settings->rules, a, b);
-}
-
-static bool makes_mistake(prober *self, const op_case *answered, int number) {
+static bool makes_mistake(cause_finder *self, const op_case *answered, int number) {
     g_auto(op_case) modelled = {0};
     for (int form = 0; form < form_count_of(answered->op); form++) {
         model_run(&modelled, &self->probe, (model_choice){MISTAKE_BIT(number), form}, 0);
-        if (errs_alike(self, &modelled, answered)) {
+        if (finder_errs_alike(self, &modelled, answered)) {
             return true;
         }
     }
@@ -121,7 +112,7 @@ static uint32_t score_of(int draws, int tried, int missed) {
     return UNTRIED_SCORE + (tried > 0 && missed == 0 ? whole : 0) + whole * (uint32_t)tried / (uint32_t)(draws + 1);
 }
 
-static uint32_t try_witnesses(prober *self, int number) {
+static uint32_t try_witnesses(cause_finder *self, int number) {
     g_auto(op_case) sound = {0};
     g_auto(op_case) flawed = {0};
     rng random = {0}; /* the same for all, so that two mistakes that come to the same score alike */
@@ -133,10 +124,10 @@ static uint32_t try_witnesses(prober *self, int number) {
             draw_values(&self->probe, &random, level);
             model_run(&sound, &self->probe, (model_choice){0}, 0);
             model_run(&flawed, &self->probe, (model_choice){MISTAKE_BIT(number), 0}, 0);
-            if (errs_alike(self, &sound, &flawed)) {
+            if (finder_errs_alike(self, &sound, &flawed)) {
                 continue;
             }
-            if (rerunner_run(self->rerun, &self->probe, &flawed) == OUTCOME_SKIP || !case_has_recordings(&flawed)) {
+            if (finder_run(self, &self->probe, &flawed) == OUTCOME_SKIP || !case_has_recordings(&flawed)) {
                 return score_of(draws, tried, missed);
             }
             tried++;
@@ -146,16 +137,16 @@ static uint32_t try_witnesses(prober *self, int number) {
     return score_of(draws, tried, missed);
 }
 
-static uint32_t try_plain_values(prober *self) {
+static uint32_t try_plain_values(cause_finder *self) {
     rng random = {GROSS_QUESTION};
     uint32_t rules = 0;
     int spared = 0;
     for (int i = 0; i < GROSS_TRIES && 4 * spared <= GROSS_TRIES; i++) {
         draw_values(&self->probe, &random, TIER_POSITIVE);
-        rerunner_run(self->rerun, &self->probe, NULL);
+        finder_run(self, &self->probe, NULL);
         bool gross = false;
-        for (guint k = 0; k < self->rerun->plan.mismatches->len; k++) {
-            const mismatch *wrong = &g_array_index(self->rerun->plan.mismatches, mismatch, k);
+        for (guint k = 0; k < self->plan.mismatches->len; k++) {
+            const mismatch *wrong = &g_array_index(self->plan.mismatches, mismatch, k);
             opfuzz_dtype dtype = self->probe.operands[self->probe.op->input_count + wrong->output].dtype;
             bool rounded = dtype_is_float(dtype) && dtype_size(dtype) > 1;
             gross = gross || !rounded || miss_classify(dtype, wrong->got, wrong->wanted) != MISS_NEAR;
@@ -167,29 +158,28 @@ static uint32_t try_plain_values(prober *self) {
 }
 
 /* Answers are stored one up, so that 0 is none. */
-static gsize recall(const prober *self, int question) {
-    uint64_t key = self->setup + (uint64_t)question;
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(self->rerun->answers, &key));
+static gsize recall(const cause_finder *self, int question) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(self->answers, GSIZE_TO_POINTER(self->probe_hash + (gsize)question)));
 }
 
-static uint32_t answer(prober *self, int question) {
+static uint32_t answer(cause_finder *self, int question) {
     gsize stored = recall(self, question);
     if (stored == 0) {
-        uint64_t key = self->setup + (uint64_t)question;
         stored = 1 + (gsize)(question == GROSS_QUESTION ? try_plain_values(self) : try_witnesses(self, question));
-        g_hash_table_insert(self->rerun->answers, g_memdup2(&key, sizeof key), GSIZE_TO_POINTER(stored));
+        g_hash_table_insert(self->answers, GSIZE_TO_POINTER(self->probe_hash + (gsize)question),
+                            GSIZE_TO_POINTER(stored));
     }
     return (uint32_t)(stored - 1);
 }
 
-uint32_t prober_score(prober *self, int mistake_number) {
-    return rerunner_is_closed(self->rerun) ? UNTRIED_SCORE : answer(self, mistake_number);
+uint32_t probe_score(cause_finder *self, int number) {
+    return finder_cannot_probe(self) ? UNTRIED_SCORE : answer(self, number);
 }
 
-bool prober_has_refuted(const prober *self, int mistake_number) {
-    return !rerunner_is_closed(self->rerun) && recall(self, mistake_number) == 1;
+bool probe_has_refuted(const cause_finder *self, int number) {
+    return !finder_cannot_probe(self) && recall(self, number) == 1;
 }
 
-uint32_t prober_gross_rules(prober *self) {
-    return rerunner_is_closed(self->rerun) ? 0 : answer(self, GROSS_QUESTION);
+uint32_t probe_gross_rules(cause_finder *self) {
+    return finder_cannot_probe(self) ? 0 : answer(self, GROSS_QUESTION);
 }

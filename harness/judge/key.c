@@ -1,19 +1,10 @@
-#include "harness/judge/keys/key.h"
-
-#include "harness/judge/keys/needs.h"
-#include "harness/judge/keys/wrong_values.h"
+#include "harness/judge/key.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
 
 /* With the longest operator, kind and label, a key still fits. */
 enum { LONGEST_DETAIL = 64, HASH_DIGITS = 6 };
-
-struct key_maker {
-    const check_settings *settings;
-    rerunner *rerun;
-    verdict values;
-};
 
 /* Words joined by hyphens. A long text is cut, and a hash of it keeps it apart from others. */
 static void append_words(GString *key, const char *text) {
@@ -57,25 +48,12 @@ void key_assign(const check_settings *settings, const op_case *c, finding *found
     g_strlcpy(found->key, key->str, sizeof found->key);
 }
 
-key_maker *key_maker_create(const check_settings *settings, flight_record *flight) {
-    key_maker *self = g_new0(key_maker, 1);
-    self->settings = settings;
-    self->rerun = rerunner_create(settings, flight);
-    return self;
-}
-
-void key_maker_destroy(key_maker *self) {
-    rerunner_destroy(self->rerun);
-    g_free(self);
-}
-
-static void add_keyed(const key_maker *self, const op_case *c, finding found, verdict *result) {
-    key_assign(self->settings, c, &found);
-    verdict_add(result, &found);
-}
-
-/* A step that is skipped is skipped for every output, so the first with unwritten elements stands for them all. */
-static void add_conduct(const key_maker *self, const op_case *c, const verdict *unkeyed, verdict *result) {
+bool keys_add(cause_finder *finder, const op_case *c, const trial_plan *plan, const verdict *unkeyed, verdict *result,
+              GError **error) {
+    g_autofree verdict *sorted = g_new(verdict, 1);
+    verdict_clear(sorted);
+    finder_begin(finder, c, plan);
+    /* A step that is skipped is skipped for every output, so the first with unwritten elements stands for them all. */
     bool unwritten = false;
     for (int i = 0; i < unkeyed->finding_count; i++) {
         finding found = unkeyed->findings[i];
@@ -83,24 +61,19 @@ static void add_conduct(const key_maker *self, const op_case *c, const verdict *
             continue;
         }
         unwritten = unwritten || found.kind == KIND_UNWRITTEN;
-        const char *need = found.kind == KIND_UNWRITTEN ? unwritten_need(self->rerun, c) : NULL;
+        const char *need = found.kind == KIND_UNWRITTEN ? unwritten_need(finder) : NULL;
         if (need != NULL) {
             g_strlcpy(found.detail, need, sizeof found.detail);
         }
-        add_keyed(self, c, found, result);
+        key_assign(finder->settings, c, &found);
+        verdict_add(result, &found);
     }
-}
-
-bool key_maker_add(key_maker *self, const op_case *c, const trial_plan *plan, const verdict *unkeyed, verdict *result,
-                   GError **error) {
-    rerunner_begin(self->rerun, plan);
-    add_conduct(self, c, unkeyed, result);
-    verdict_clear(&self->values);
     if (plan->mismatches->len > 0) {
-        regroup_wrong_values(self->rerun, c, plan->mismatches, unkeyed, &self->values);
+        sort_wrong_values(finder, plan->mismatches, unkeyed, sorted);
     }
-    for (int i = 0; i < self->values.finding_count; i++) {
-        add_keyed(self, c, self->values.findings[i], result);
+    for (int i = 0; i < sorted->finding_count; i++) {
+        key_assign(finder->settings, c, &sorted->findings[i]);
+        verdict_add(result, &sorted->findings[i]);
     }
-    return rerunner_end(self->rerun, error);
+    return finder_end(finder, error);
 }

@@ -1,6 +1,5 @@
-#include "harness/judge/keys/needs.h"
-
-#include "harness/judge/cut.h"
+#include "harness/case/limits.h"
+#include "harness/judge/causes/finder.h"
 
 enum { FEW_ELEMENTS = 6, LARGEST_RERUN = 1 << 26 };
 
@@ -8,77 +7,23 @@ const char needs_size[] = "needs-size";
 static const char needs_far_offsets[] = "needs-far-offsets";
 static const char needs_strides[] = "needs-strides";
 
-/* A case under some mistakes, and without them if that matters. */
-typedef struct {
-    op_case mistaken;
-    op_case sound;
-} recomputation;
-
-static void recompute(recomputation *self, const op_case *c, const judging_rules *rules, model_choice choice) {
-    model_run(&self->mistaken, c, choice, 0);
-    /* Only at this level can a sound form be wrong by itself. */
-    if (rules->level == ACCURACY_EXACT) {
-        model_run(&self->sound, c, (model_choice){0, choice.form}, 0);
-    }
-}
-
-static bool gives(const op_case *modelled, int slot, int64_t index, uint64_t got) {
-    return modelled->op != NULL && results_match(modelled, slot, recorded_element(modelled, slot, index), got);
-}
-
-static void take_modelled(const op_case *c, const judging_rules *rules, model_choice choice, GArray *from, GArray *to) {
-    const mismatch *last = &g_array_index(from, mismatch, from->len - 1);
-    bool by_cell = case_cells_are_cheaper(c, c->op->input_count + last->output, last->index, from->len);
-    g_auto(op_case) cell = {0};
-    recomputation results = {0};
-    if (!by_cell) {
-        recompute(&results, c, rules, choice);
-    }
-    guint kept = 0;
-    for (guint i = 0; i < from->len; i++) {
-        mismatch wrong = g_array_index(from, mismatch, i);
-        int slot = c->op->input_count + wrong.output;
-        int64_t index = wrong.index;
-        if (by_cell) {
-            index = case_isolate(&cell, c, slot, wrong.index);
-            recompute(&results, &cell, rules, choice);
-        }
-        if (!gives(&results.mistaken, slot, index, wrong.got) || gives(&results.sound, slot, index, wrong.got)) {
-            g_array_index(from, mismatch, kept++) = wrong;
-        } else if (to != NULL) {
-            g_array_append_val(to, wrong);
+bool case_has_far_offsets(const op_case *c) {
+    for (int slot = 0; slot < c->op->operand_count; slot++) {
+        const operand *tensor = &c->operands[slot];
+        if (!tensor->absent && operand_is_sparse(tensor) &&
+            dtype_bytes(tensor->dtype, operand_span(tensor)) > INT32_MAX) {
+            return true;
         }
     }
-    g_array_set_size(from, kept);
-    case_release(&results.mistaken);
-    case_release(&results.sound);
+    return false;
 }
 
-void take_explained(const op_case *c, const judging_rules *rules, mistake_set mistakes, GArray *from, GArray *to) {
-    for (int form = 0; form < form_count_of(c->op) && from->len > 0; form++) {
-        take_modelled(c, rules, (model_choice){mistakes, form}, from, to);
-    }
-}
-
-outcome run_past_confirmed_mistakes(rerunner *rerun, const op_case *c, mistake_set confirmed) {
-    if (rerunner_run(rerun, c, NULL) == OUTCOME_SKIP) {
-        return OUTCOME_SKIP;
-    }
-    for (mistake_set rest = confirmed; rest != 0; rest &= rest - 1) {
-        take_explained(c, &rerun->settings->rules, rest & -rest, rerun->plan.mismatches, NULL);
-    }
-    if ((confirmed & (confirmed - 1)) != 0) {
-        take_explained(c, &rerun->settings->rules, confirmed, rerun->plan.mismatches, NULL);
-    }
-    return rerun->plan.mismatches->len > 0 ? OUTCOME_FAIL : OUTCOME_PASS;
-}
-
-static bool keep_if_failing(rerunner *rerun, op_case *cell, int axis, axis_pick pick, mistake_set confirmed) {
+static bool keep_if_failing(cause_finder *self, op_case *cell, int axis, axis_pick pick) {
     g_auto(op_case) part = {0};
     window kept = {0};
     kept.axes[axis] = pick;
     case_cut(&part, cell, &kept);
-    bool fails = run_past_confirmed_mistakes(rerun, &part, confirmed) == OUTCOME_FAIL;
+    bool fails = finder_run_past_confirmed(self, &part) == OUTCOME_FAIL;
     if (fails) {
         case_copy(cell, &part);
     }
@@ -86,17 +31,17 @@ static bool keep_if_failing(rerunner *rerun, op_case *cell, int axis, axis_pick 
 }
 
 /* Keeps two quarters, which holds any cause of two elements. Later ones come first, as the failing element is last. */
-static bool halve(rerunner *rerun, op_case *cell, int axis, mistake_set confirmed) {
+static bool halve(cause_finder *self, op_case *cell, int axis) {
     int64_t extent = case_frame(cell).shape[axis];
     if (extent <= 2) {
-        return extent == 2 && (keep_if_failing(rerun, cell, axis, pick_range(1, 1), confirmed) ||
-                               keep_if_failing(rerun, cell, axis, pick_range(0, 1), confirmed));
+        return extent == 2 && (keep_if_failing(self, cell, axis, pick_range(1, 1)) ||
+                               keep_if_failing(self, cell, axis, pick_range(0, 1)));
     }
     int64_t piece = extent <= 4 ? 1 : INT64_C(1) << (g_bit_storage((gulong)extent - 1) - 2);
     for (int64_t second = (extent - 1) / piece * piece; second > 0; second -= piece) {
         for (int64_t first = second - piece; first >= 0; first -= piece) {
             axis_pick pick = {2, {{first, piece}, {second, MIN(piece, extent - second)}}};
-            if (keep_if_failing(rerun, cell, axis, pick, confirmed)) {
+            if (keep_if_failing(self, cell, axis, pick)) {
                 return true;
             }
         }
@@ -104,11 +49,11 @@ static bool halve(rerunner *rerun, op_case *cell, int axis, mistake_set confirme
     return false;
 }
 
-bool narrow_cell(rerunner *rerun, op_case *cell, mistake_set confirmed) {
+bool narrow_cell(cause_finder *self, op_case *cell) {
     operand frame = case_frame(cell);
     int64_t longest = 0;
     for (int axis = 0; axis < frame.rank; axis++) {
-        while (halve(rerun, cell, axis, confirmed)) {
+        while (halve(self, cell, axis)) {
         }
         int64_t extent = case_frame(cell).shape[axis];
         longest = MAX(longest, extent);
@@ -190,11 +135,12 @@ static bool has_unwritten(const verdict *result) {
     return false;
 }
 
-static bool writes_all(rerunner *rerun, const op_case *c) {
-    return rerunner_run(rerun, c, NULL) != OUTCOME_SKIP && !has_unwritten(&rerun->result);
+static bool writes_all(cause_finder *self, const op_case *c) {
+    return finder_run(self, c, NULL) != OUTCOME_SKIP && !has_unwritten(&self->result);
 }
 
-const char *unwritten_need(rerunner *rerun, const op_case *c) {
+const char *unwritten_need(cause_finder *self) {
+    const op_case *c = self->c;
     bool strided = false;
     for (int output = c->op->input_count; output < c->op->operand_count; output++) {
         strided = strided || !operand_is_dense(&c->operands[output]);
@@ -205,16 +151,17 @@ const char *unwritten_need(rerunner *rerun, const op_case *c) {
     g_auto(op_case) plainer = {0};
     case_copy(&plainer, c);
     case_drop_recordings(&plainer);
-    if (drop_far_offsets(&plainer) && writes_all(rerun, &plainer)) {
+    if (drop_far_offsets(&plainer) && writes_all(self, &plainer)) {
         return needs_far_offsets;
     }
     for (int output = c->op->input_count; output < c->op->operand_count; output++) {
         operand_pack(&plainer.operands[output]);
     }
-    return writes_all(rerun, &plainer) ? needs_strides : NULL;
+    return writes_all(self, &plainer) ? needs_strides : NULL;
 }
 
-const char *position_need(rerunner *rerun, const op_case *c, mistake_set confirmed) {
+const char *position_need(cause_finder *self) {
+    const op_case *c = self->c;
     static const struct {
         bool (*drop)(op_case *c);
         const char *word;
@@ -228,8 +175,8 @@ const char *position_need(rerunner *rerun, const op_case *c, mistake_set confirm
     case_copy(&plainer, c);
     case_drop_recordings(&plainer);
     for (size_t i = 0; i < G_N_ELEMENTS(features) && case_work(c) <= LARGEST_RERUN; i++) {
-        if (features[i].drop(&plainer) && run_past_confirmed_mistakes(rerun, &plainer, confirmed) == OUTCOME_PASS &&
-            !has_unwritten(&rerun->result)) {
+        if (features[i].drop(&plainer) && finder_run_past_confirmed(self, &plainer) == OUTCOME_PASS &&
+            !has_unwritten(&self->result)) {
             return features[i].word;
         }
     }
