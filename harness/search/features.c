@@ -3,6 +3,7 @@
 #include "harness/case/limits.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/traits.h"
 #include "harness/search/values/palette.h"
 
 #include <math.h>
@@ -45,21 +46,6 @@ int feature_extent_class(int64_t extent) {
     return 2 + 2 * ((extent > 32) + (extent > 256)) + (extent % (extent > 32 ? 32 : 8) != 0);
 }
 
-typedef enum { LAYOUT_DENSE, LAYOUT_SHIFTED, LAYOUT_ROWS, LAYOUT_STEPPED, LAYOUT_REPEATED, LAYOUT_FAR } layout_class;
-
-static layout_class classify_layout(const operand *tensor) {
-    if (operand_is_dense(tensor)) {
-        return tensor->offset == 0 ? LAYOUT_DENSE : LAYOUT_SHIFTED;
-    }
-    if (operand_is_sparse(tensor)) {
-        return LAYOUT_FAR;
-    }
-    if (operand_stored_count(tensor) < operand_count(tensor)) {
-        return LAYOUT_REPEATED;
-    }
-    return tensor->strides[tensor->rank - 1] == 1 ? LAYOUT_ROWS : LAYOUT_STEPPED;
-}
-
 /* Whether the last axis is stretched, and how often the pattern changes from axis to axis. */
 static int classify_broadcast(const operand *tensor, const operand *whole) {
     int changes = 0;
@@ -89,17 +75,17 @@ static void collect_structure(const op_case *c, const feature_sink *sink) {
         if (tensor->absent) {
             continue;
         }
-        layout_class shape = classify_layout(tensor);
+        stride_class shape = operand_stride_class(tensor);
         int pattern = broadcasts ? classify_broadcast(tensor, &whole) : 0;
-        plain = plain && shape <= LAYOUT_SHIFTED && pattern == 0;
+        plain = plain && shape <= STRIDES_SHIFTED && pattern == 0;
         feature_add(sink, FAMILY_DTYPE, slot, tensor->dtype, first->dtype);
         feature_add(sink, FAMILY_LAYOUT, slot, shape, row / 2);
         feature_add(sink, FAMILY_BROADCAST, slot, pattern, (row > 3) + 2 * (tensor->rank < whole.rank));
     }
     feature_add(sink, FAMILY_RANK, whole.rank, plain, operand_count(output) == 0);
     feature_add(sink, FAMILY_TAIL, first->dtype, plain, row);
-    feature_add(sink, FAMILY_LAYOUT_PAIR, classify_layout(first), classify_layout(output), 0);
-    feature_add(sink, FAMILY_LAYOUT_DTYPE, classify_layout(first), dtype_size(first->dtype), 0);
+    feature_add(sink, FAMILY_LAYOUT_PAIR, operand_stride_class(first), operand_stride_class(output), 0);
+    feature_add(sink, FAMILY_LAYOUT_DTYPE, operand_stride_class(first), dtype_size(first->dtype), 0);
 }
 
 /* 0 to 6: zero, subnormal or minus one, under one or negative, ordinary, huge, infinite or an end, NaN. */

@@ -3,12 +3,11 @@
 #define OPFUZZ_SEARCH_UNSUPPORTED_FILTER_H
 
 #include "harness/search/search.h"
+#include "harness/search/traits.h"
 
-enum { UNSUPPORTED_TRAITS = 1 << 12 };
-
-/* All zero knows nothing. A trait is one fact about a call: a dtype, a stride, a broadcast, a rank, a mode. */
+/* All zero knows nothing. */
 typedef struct {
-    uint8_t declined[OP_LIMIT][UNSUPPORTED_TRAITS]; /* calls with the trait; UINT8_MAX once one was taken */
+    uint8_t declined[OP_LIMIT][TRAIT_LIMIT]; /* calls with the trait; UINT8_MAX once one was taken */
 } unsupported_filter;
 
 /* Notes what became of a valid call. */

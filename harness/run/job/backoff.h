@@ -9,7 +9,7 @@
 /* In small cases: a few times as many as take as long as recovering does. */
 typedef enum { COST_CRASH = 200, COST_RESTART = 2000, COST_HANG = 5000 } death_cost;
 
-enum { BACKOFF_TRAITS = 1 << 13 };
+enum { BACKOFF_TRAITS = 1 << 15 };
 
 /* All zero is ready for use. */
 typedef struct {
