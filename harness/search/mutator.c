@@ -49,7 +49,7 @@ void mutator_resume(mutator *self, uint64_t seed) {
 }
 
 void mutator_learn(mutator *self, const op_case *c, const verdict *result) {
-    if (result->valid && !self->settings.no_feedback) {
+    if (result->valid && case_work(c) > 0 && !self->settings.no_feedback) {
         unsupported_filter_learn(&self->unsupported_filter, c, result->outcome == OUTCOME_SKIP);
         self->declined_any = self->declined_any || result->outcome == OUTCOME_SKIP;
     }
@@ -66,9 +66,13 @@ static size_t make_child(mutator *self, const work_order *order, uint8_t *child,
     draft *d = &self->child;
     bool choosy = self->declined_any && order->kind != SHARE_INVALID && !pick_percent(&d->random, PROBE_PERCENT);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        if (!breed(d, &self->mate, self->parents, order) || !search_admits(&self->settings, &d->call) ||
-            (choosy && attempt < MOST_ATTEMPTS / 2 &&
-             unsupported_filter_rejects(&self->unsupported_filter, &d->call))) {
+        if (!breed(d, &self->mate, self->parents, order) || !search_admits(&self->settings, &d->call)) {
+            continue;
+        }
+        /* Even the narrowest target takes empty calls, so trying again would favour those. */
+        if (choosy && attempt < MOST_ATTEMPTS / 2 &&
+            (case_work(&d->call) == 0 ? attempt > 0
+                                      : unsupported_filter_rejects(&self->unsupported_filter, &d->call))) {
             continue;
         }
         size_t size = wire_encode(&d->call, child, capacity);

@@ -195,6 +195,20 @@ static void the_search_learns_what_a_target_declines(UNUSED_STATE) {
     assert_in_range(taken, 600, 980);
 }
 
+static void a_target_of_single_elements_gets_those_and_not_empty_calls(UNUSED_STATE) {
+    g_autoptr(child_source) run = child_source_create((search_settings){.ops = ONLY(add_example), .max_elements = 64});
+    g_autofree verdict *result = g_new0(verdict, 1);
+    int sent[3] = {0};
+    for (int i = 0; i < 1000; i++) {
+        const op_case *c = child_source_child_of(run, (engine_input){0});
+        result->valid = true;
+        result->outcome = case_work(c) <= 1 ? OUTCOME_PASS : OUTCOME_SKIP;
+        mutator_learn(run->mutator, c, result);
+        sent[MIN(case_work(c), 2)]++;
+    }
+    assert_true(sent[0] < 100 && sent[1] > 300);
+}
+
 static void every_seed_is_a_small_valid_call(UNUSED_STATE) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_auto(op_case) c = {0};
@@ -221,6 +235,7 @@ int main(void) {
         cmocka_unit_test(the_same_calls_give_the_same_children),
         cmocka_unit_test(without_feedback_parents_count_for_nothing),
         cmocka_unit_test(the_search_learns_what_a_target_declines),
+        cmocka_unit_test(a_target_of_single_elements_gets_those_and_not_empty_calls),
         cmocka_unit_test(every_seed_is_a_small_valid_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,7 +10,7 @@ enum { ASSUMED_SURVIVALS = 4, ELEMENTS_A_SMALL_CASE = 1 << 10, MOST_ELEMENTS = 1
 static trait_list traits_of(const op_case *c) {
     trait_list list = case_traits(c);
     for (int i = 0; i < list.count; i++) {
-        list.numbers[i] = (int)(random_mix((uint64_t)(c->op->number * TRAIT_LIMIT + list.numbers[i])) % BACKOFF_TRAITS);
+        list.numbers[i] = (int)(random_mix((uint64_t)c->op->number << 32 | (uint64_t)list.numbers[i]) % BACKOFF_TRAITS);
     }
     return list;
 }
