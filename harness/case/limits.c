@@ -178,10 +178,7 @@ bool case_check_overlap(const op_case *c, GError **error) {
 }
 
 bool case_check_work(const op_case *c, GError **error) {
-    const char *broken_rule = NULL;
-    return case_work(c) <= CASE_MAX_WORK ||
-           (case_find_broken_rule(c, &broken_rule, error) &&
-            (broken_rule != NULL ||
-             fail(error, STATUS_BAD_INPUT, "the call takes %" PRId64 " terms to compute, past the work limit of 2^34",
-                  case_work(c))));
+    return case_work(c) <= CASE_MAX_WORK || case_broken_rule(c) != NULL ||
+           fail(error, STATUS_BAD_INPUT, "the call takes %" PRId64 " terms to compute, past the work limit of 2^34",
+                case_work(c));
 }

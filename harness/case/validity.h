@@ -4,7 +4,7 @@
 
 #include "harness/case/case.h"
 
-/* `broken_rule` gets NULL for a valid call, and otherwise a static sentence. */
-bool case_find_broken_rule(const op_case *c, const char **broken_rule, GError **error);
+/* The rule that the call breaks, as a static sentence, or NULL. It needs no memory for the tensors. */
+const char *case_broken_rule(const op_case *c);
 
 #endif

@@ -46,8 +46,7 @@ static char *name_of(const char *path) {
 /* Rewrites a call as the vendor's kernel has it. Returns why no kernel takes it, or NULL. */
 static const char *fit_vendor_kernel(op_case *c) {
     const op_device *device = c->op->device;
-    const char *broken_rule = NULL;
-    if (device == NULL || !case_find_broken_rule(c, &broken_rule, NULL) || broken_rule != NULL) {
+    if (device == NULL || case_broken_rule(c) != NULL) {
         return "the vendor has no such operator";
     }
     const char *obstacle = device->fit_kernel != NULL ? device->fit_kernel(c) : NULL;

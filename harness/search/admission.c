@@ -4,7 +4,7 @@
 #include "harness/search/breeding.h"
 #include "harness/search/op_search.h"
 
-enum { SEARCH_MEMORY = 450 << 20, CONTROL_MOST = 1024, SMALLEST_CALL = 4 };
+enum { SEARCH_MEMORY = 450 << 20, SMALLEST_CALL = 4 };
 
 int64_t admission_memory(const search_settings *settings) {
     return settings->memory_limit > 0 ? MIN(settings->memory_limit, SEARCH_MEMORY) : SEARCH_MEMORY;
@@ -77,36 +77,8 @@ bool admission_keeps_form(const search_settings *settings, const op_case *c) {
            (!settings->no_later_values || domain_omitted_later_attr(&settings->domain, c) == NULL);
 }
 
-const char *admission_broken_rule(const op_case *c) {
-    /* An input's strides never decide validity, so with strides of 0 one element stands for any input's. */
-    static const int64_t no_strides[CASE_MAX_RANK] = {0};
-    uint64_t elements[CALL_MAX_INPUTS][CONTROL_MOST];
-    operand packed[CALL_MAX_INPUTS];
-    opfuzz_tensor views[CASE_MAX_OPERANDS];
-    op_call call = {.attrs = c->attrs, .context = c->op->context};
-    for (int slot = 0; slot < c->op->operand_count; slot++) {
-        const operand *tensor = &c->operands[slot];
-        bool input = slot < c->op->input_count;
-        uint64_t *data = elements[input ? slot : 0];
-        views[slot] = (opfuzz_tensor){tensor->null_data ? NULL : data, tensor->dtype, tensor->rank, tensor->shape,
-                                      input ? no_strides : tensor->strides};
-        *(input ? &call.inputs[slot] : &call.outputs[slot - c->op->input_count]) = tensor->absent ? NULL : &views[slot];
-        if (!input) {
-            continue;
-        }
-        data[0] = 0;
-        if (!op_search_is_data(c->op, slot) && !tensor->absent && operand_count(tensor) <= CONTROL_MOST) {
-            fill_expand(&tensor->elements, tensor->dtype, 0, operand_stored_count(tensor), data);
-            operand_set_shape(&packed[slot], tensor->rank, tensor->shape);
-            views[slot].strides = operand_stored_count(tensor) > 1 ? packed[slot].strides : no_strides;
-        }
-    }
-    const char *why = NULL;
-    return c->op->oracle->validate(&call, &why) == OPFUZZ_OK ? NULL : why;
-}
-
 bool search_admits(const search_settings *settings, const op_case *c) {
     return admission_keeps_form(settings, c) && case_check_size(c, admission_memory(settings), NULL) &&
            (settings->max_elements == 0 || case_work(c) <= admission_elements(settings)) &&
-           (settings->invalid || admission_broken_rule(c) == NULL);
+           (settings->invalid || case_broken_rule(c) == NULL);
 }

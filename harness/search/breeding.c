@@ -209,7 +209,7 @@ static bool finish(draft *d, const work_order *order) {
     drop_empty_data(d);
     if (order->kind == SHARE_INVALID) {
         break_one_rule(d);
-        return admission_broken_rule(&d->call) != NULL && case_check_size(&d->call, INT64_MAX, NULL) &&
+        return case_broken_rule(&d->call) != NULL && case_check_size(&d->call, INT64_MAX, NULL) &&
                case_check_overlap(&d->call, NULL);
     }
     return order->kind != SHARE_FAR || draft_spread_far(d);
@@ -257,8 +257,7 @@ bool breed_small(draft *d, const op_descriptor *op) {
         draft_settle(d);
         fills_generate(d);
         ranges_apply(d);
-        if (case_work(&d->call) > 0 && search_admits(d->settings, &d->call) &&
-            admission_broken_rule(&d->call) == NULL) {
+        if (case_work(&d->call) > 0 && search_admits(d->settings, &d->call) && case_broken_rule(&d->call) == NULL) {
             return true;
         }
     }

@@ -110,7 +110,7 @@ static bool build(draft *d, const op_descriptor *op, const giant_plan *plan) {
     }
     mark_borders(d);
     ranges_apply(d);
-    bool invalid = admission_broken_rule(&d->call) != NULL;
+    bool invalid = case_broken_rule(&d->call) != NULL;
     return invalid == plan->invalid && (!invalid || d->settings->invalid) &&
            admission_keeps_form(d->settings, &d->call);
 }

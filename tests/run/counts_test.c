@@ -97,7 +97,7 @@ static void every_count_is_that_of_the_cases_sent(UNUSED_STATE) {
         g_autoptr(json_t) wanted = json_object();
         for (int i = 0; i < CASES; i++) {
             const op_case *c = child_source_next(source);
-            result->valid = admission_broken_rule(c) == NULL;
+            result->valid = case_broken_rule(c) == NULL;
             result->outcome = i % 7 == 0 ? OUTCOME_SKIP : i % 5 == 0 ? OUTCOME_FAIL : OUTCOME_PASS;
             result->tally.judged = result->valid;
             g_strlcpy(result->reason, "declined", sizeof result->reason);

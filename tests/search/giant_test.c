@@ -23,7 +23,7 @@ static void every_operator_crosses_every_border(UNUSED_STATE) {
     for (int number = 0; giant_case(&settings, number, &c, &purpose); number++) {
         bool fits = case_memory(&c) < INT64_C(11) << 30;
         assert_true(case_check_size(&c, INT64_MAX, NULL) && case_check_overlap(&c, NULL) && case_check_work(&c, NULL));
-        assert_null(admission_broken_rule(&c));
+        assert_null(case_broken_rule(&c));
         assert_true(largest_bytes(&c) > INT32_MAX);
         assert_true(2 * case_work(&c) > previous);
         previous = case_work(&c);
@@ -59,7 +59,7 @@ static void int32_indices_must_be_refused_past_their_range(UNUSED_STATE) {
     const char *purpose = NULL;
     int refusals = 0;
     for (int number = 0; giant_case(&settings, number, &c, &purpose); number++) {
-        if (admission_broken_rule(&c) != NULL) {
+        if (case_broken_rule(&c) != NULL) {
             assert_int_equal(c.operands[CUMMIN_INDICES].dtype, OPFUZZ_INT32);
             assert_int_equal(c.operands[CUMMIN_SELF].shape[0], (INT64_C(1) << 31) + 1);
             refusals++;

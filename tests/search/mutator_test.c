@@ -38,9 +38,9 @@ static void expect_rules(op_set ops, const char *const *rules) {
     bool empty_and_invalid = false;
     for (int i = 0; i < (op_set_has(ops, &swiglu_mx_quant_descriptor) ? 12000 : 3000); i++) {
         const op_case *c = child_source_next(run);
-        if (admission_broken_rule(c) != NULL) {
-            assert_string_equal(broken_rule(memory, c), admission_broken_rule(c));
-            g_hash_table_add(seen, (gpointer)admission_broken_rule(c));
+        if (case_broken_rule(c) != NULL) {
+            assert_string_equal(broken_rule(memory, c), case_broken_rule(c));
+            g_hash_table_add(seen, (gpointer)case_broken_rule(c));
             empty_and_invalid = empty_and_invalid || case_work(c) == 0;
         }
     }

@@ -60,11 +60,11 @@ static bool import_dumps(const arguments *given, int64_t memory_limit, GError **
                             arguments_all(given, "attr"),   memory_limit};
     g_auto(op_case) c = {0};
     g_auto(op_case) golden = {0};
-    const char *broken_rule = NULL;
     if (request.op == NULL || !refuse_options(given, (const char *[]){"seed", "data", NULL}, "TTK files", error) ||
-        !dumps_import(&request, &c, &golden, error) || !case_find_broken_rule(&c, &broken_rule, error)) {
+        !dumps_import(&request, &c, &golden, error)) {
         return false;
     }
+    const char *broken_rule = case_broken_rule(&c);
     if (broken_rule != NULL && (request.outputs[0] != NULL || request.goldens[0] != NULL)) {
         g_autofree char *summary = case_summarize(&c);
         return fail(error, STATUS_BAD_INPUT, "not a valid call, so its outputs cannot be judged: %s (%s)", broken_rule,
@@ -106,9 +106,8 @@ static bool save_row(void *context, const ttk_result *row) {
     }
     g_autofree char *file = g_strconcat(row->name, ".json", NULL);
     g_autofree char *path = g_build_filename(progress->folder, file, NULL);
-    const char *broken_rule = NULL;
-    if (!case_find_broken_rule(row->c, &broken_rule, &progress->error) ||
-        !case_file_write_golden(path, row->c, row->golden, row->about, &progress->error)) {
+    const char *broken_rule = case_broken_rule(row->c);
+    if (!case_file_write_golden(path, row->c, row->golden, row->about, &progress->error)) {
         return false;
     }
     printf("wrote %s%s%s\n", path, broken_rule != NULL ? ", an invalid call: " : "",

@@ -73,9 +73,8 @@ static bool write_slots(const op_case *c, int first, const char *suffix, const c
 
 bool arrays_export_npy(const op_case *c, const char *folder, int64_t memory_limit, GString *listing, GError **error) {
     g_auto(op_case) dense = {0};
-    const char *broken_rule = NULL;
-    if (!case_find_broken_rule(c, &broken_rule, error) || !arrays_make_dense(c, memory_limit, &dense, error) ||
-        !write_slots(&dense, 0, ".npy", folder, listing, error)) {
+    const char *broken_rule = case_broken_rule(c);
+    if (!arrays_make_dense(c, memory_limit, &dense, error) || !write_slots(&dense, 0, ".npy", folder, listing, error)) {
         return false;
     }
     if (broken_rule != NULL) {

@@ -152,10 +152,7 @@ static bool write_data(op_case *golden, const char *folder, ttk_entry *entry, GE
 
 bool ttk_export(const op_case *c, const char *folder, const check_settings *settings, ttk_entry *entry, GString *csv,
                 GError **error) {
-    const char *broken_rule = NULL;
-    if (!case_find_broken_rule(c, &broken_rule, error)) {
-        return false;
-    }
+    const char *broken_rule = case_broken_rule(c);
     if (broken_rule != NULL) {
         return fail(error, STATUS_BAD_INPUT, "an invalid call has no golden for TTK: %s", broken_rule);
     }

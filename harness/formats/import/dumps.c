@@ -85,9 +85,7 @@ static bool add_attrs(json_t *section, const char *const *texts, GError **error)
 }
 
 static bool is_valid(const op_case *c, int64_t memory_limit) {
-    const char *broken_rule = NULL;
-    return case_check_size(c, memory_limit, NULL) && case_find_broken_rule(c, &broken_rule, NULL) &&
-           broken_rule == NULL;
+    return case_check_size(c, memory_limit, NULL) && case_broken_rule(c) == NULL;
 }
 
 /* A dump's own dtype and shape count where the operator offers that choice, as of int32 indices or a summed gradient.

@@ -60,8 +60,7 @@ static void restore_scalars(op_case *c) {
         candidates |= (unsigned)(c->operands[slot].rank == 1 && c->operands[slot].shape[0] == 1) << slot;
     }
     for (unsigned scalars = 0; candidates != 0;) {
-        const char *broken_rule = NULL;
-        if (case_find_broken_rule(c, &broken_rule, NULL) && broken_rule == NULL) {
+        if (case_broken_rule(c) == NULL) {
             return;
         }
         scalars = (scalars - candidates) & candidates; /* the next subset; after the last, none again */
