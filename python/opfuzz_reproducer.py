@@ -15,7 +15,7 @@ from typing import Any, Dict, List, Tuple
 
 import numpy as np
 
-from opfuzz_binding import keywords_taken, split_results
+from opfuzz_binding import keywords_taken, split_results, with_inputs_first
 from opfuzz_tensors import Inexpressible, Layout, NumpyTensors, WrongResult, tensors_for
 
 PASSED, FAILED, NOT_CHECKED = 0, 1, 3
@@ -119,7 +119,7 @@ def check(case: Spec, model: Spec, device: str) -> List[str]:
     arguments, keywords = bind(case, function, tensors, inputs)
     faulthandler.dump_traceback_later(case["seconds"], exit=True)
     try:
-        returned = function(*arguments, **keywords)
+        returned = with_inputs_first(function, len(arguments), list(keywords))(*arguments, **keywords)
     except NotImplementedError as problem:
         raise Inexpressible(f"the model declined the call: {problem}") from None
     except (Exception, SystemExit):

@@ -91,7 +91,8 @@ class NumpyTensors:
         return bits
 
     def _to_numpy(self, result: Any) -> Tuple[Any, Any]:
-        if not isinstance(result, (np.ndarray, np.generic)):
+        is_jax = type(result).__module__.startswith("jax")
+        if not isinstance(result, (np.ndarray, np.generic)) and not is_jax:
             raise WrongResult("type", f"is a {type(result).__name__}, and should be a NumPy array")
         return np.asarray(result), result.dtype
 

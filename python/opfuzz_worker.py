@@ -13,6 +13,7 @@ import os
 import platform
 import re
 import sys
+import time
 import traceback
 import types
 import zlib
@@ -21,11 +22,14 @@ from typing import Any, Callable, Dict, List, Optional, Sequence
 
 import numpy as np
 
-from opfuzz_binding import keywords_taken, split_results
+from opfuzz_binding import keywords_taken, split_results, with_inputs_first
+from opfuzz_compiles import SLOW_SECONDS, CompileWatch
 from opfuzz_tensors import Inexpressible, Layout, WrongResult, tensors_for
 
 CHANNEL = 3
 SHARED_BLOCK = 4
+FORK_SERVER = "OPFUZZ_FORK_SERVER"
+STILL_WORKING = b"."
 HEADLINE_LENGTH = 300
 TRACEBACK_LENGTH = 700
 
@@ -37,8 +41,12 @@ def printable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", " ")
 
 
+def is_ours(file: str) -> bool:
+    return os.path.basename(file) in ("opfuzz_worker.py", "opfuzz_binding.py")
+
+
 def model_frames(problem: BaseException) -> List[traceback.FrameSummary]:
-    return [frame for frame in traceback.extract_tb(problem.__traceback__) if frame.filename != __file__]
+    return [frame for frame in traceback.extract_tb(problem.__traceback__) if not is_ours(frame.filename)]
 
 
 def headline(problem: BaseException) -> str:
@@ -73,25 +81,38 @@ def build_hash(path: str) -> str:
     return hashlib.sha256(b"".join(Path(file).read_bytes() for file in own)).hexdigest()[:16]
 
 
-class Model:
-    """A model file, loaded."""
+def load(path: str) -> Dict[str, Any]:
+    """The globals of a model's file."""
+    module = types.ModuleType("opfuzz_model")
+    module.__file__ = path
+    sys.modules[module.__name__] = module
+    sys.path.insert(0, os.path.dirname(path))
+    sys.argv = [path]
+    exec(compile(Path(path).read_bytes(), path, "exec"), vars(module))
+    return vars(module)
 
-    def __init__(self, path: str, device: str, operators: Dict[str, List[List[str]]]) -> None:
-        module = types.ModuleType("opfuzz_model")
-        module.__file__ = self.path = path
-        sys.modules[module.__name__] = module
-        sys.path.insert(0, os.path.dirname(path))
-        sys.argv = [path]
-        exec(compile(Path(path).read_bytes(), path, "exec"), vars(module))
-        self.functions = {name: getattr(module, name) for name in operators if callable(getattr(module, name, None))}
-        if not self.functions:
-            raise LookupError(f"{path} defines none of the functions {', '.join(operators)}")
-        self.tensors = tensors_for(vars(module), device)
+
+class Model:
+    """A model's functions, and the two descriptors by which the harness calls them."""
+
+    def __init__(self, path: str, variables: Dict[str, Any], device: str, operators: Dict[str, List[List[str]]],
+                 channel: int, block: int) -> None:
+        self.path, self.channel, self.block = path, channel, block
+        taken = {name: keywords_taken(variables[name], name, *offered) for name, offered in operators.items()
+                 if callable(variables.get(name))}
+        if not taken:
+            wanted = (f"{name}({', '.join(inputs + named)})" for name, (inputs, named, _) in operators.items())
+            raise LookupError(f"{path} defines none of the functions {', '.join(wanted)}")
+        self.functions = {name: with_inputs_first(variables[name], len(operators[name][0]), keywords)
+                          for name, keywords in taken.items()}
+        self.tensors = tensors_for(variables, device)
         # After an exception a device may fail every later call.
         self.fragile = self.tensors.name == "torch" and not (device or "cpu").startswith("cpu")
-        self.memory = mmap.mmap(SHARED_BLOCK, 0)
+        self.memory = mmap.mmap(block, 0)
+        self.watch = CompileWatch(lambda: self.send(STILL_WORKING))
         self.converters: Dict[str, Callable[[Any], Any]] = {
             "plain": lambda value: value,
+            "text": lambda digits: bytes.fromhex(digits).decode(),
             "real": float.fromhex,
             "shape": tuple,
             "dtype": self.tensors.dtype,
@@ -100,15 +121,16 @@ class Model:
         self.greeting = {
             "build": f"{build_hash(path)}, Python {platform.python_version()}, "
             f"{self.tensors.describe()}",
+            "process": os.getpid(),
             "tensors": self.tensors.name,
             "functions": {
-                name: {
-                    "keywords": dict.fromkeys(keywords_taken(function, name, *operators[name])),
-                    "valid_only": name in getattr(module, "OPFUZZ_VALID_ONLY", ()),
-                }
-                for name, function in self.functions.items()
+                name: {"keywords": dict.fromkeys(keys), "valid_only": name in variables.get("OPFUZZ_VALID_ONLY", ())}
+                for name, keys in taken.items()
             },
         }
+
+    def send(self, text: bytes) -> None:
+        os.write(self.channel, len(text).to_bytes(8, "little") + text)
 
     def view(self, layout: Optional[List[Any]]) -> Any:
         return None if layout is None else self.tensors.view(self.memory, Layout(*layout))
@@ -117,7 +139,7 @@ class Model:
         self, name: str, valid: bool, size: int, inputs: List[Any], keywords: List[Any], outputs: List[Any]
     ) -> Answer:
         if size != len(self.memory):  # shrinking too, which frees the page tables of far strides
-            self.memory = mmap.mmap(SHARED_BLOCK, size)
+            self.memory = mmap.mmap(self.block, size)
         try:
             arguments = [self.view(layout) for layout in inputs]
             named = {key: self.converters[form](value) for key, form, value in keywords}
@@ -125,12 +147,18 @@ class Model:
             self.tensors.finish()  # or the inputs so far would come back from the device over the next case's
             too_much = f"{self.tensors.name} cannot hold a tensor of this size or layout"
             return {"result": "skipped", "message": str(problem) if isinstance(problem, Inexpressible) else too_much}
+        started = self.watch.started = time.monotonic()
         try:
             try:
                 returned = self.functions[name](*arguments, **named)
             finally:
+                seconds, self.watch.started = time.monotonic() - started, 0
                 self.tensors.finish()
-            return self.store(name, split_results(returned), outputs) if valid else RETURNED
+            answer = self.store(name, split_results(returned), outputs) if valid else RETURNED
+            if seconds < SLOW_SECONDS or answer is not RETURNED:
+                return answer
+            compiled = self.watch.compile_seconds(seconds, lambda: self.functions[name](*arguments, **named))
+            return {"result": "compiled", "seconds": compiled} if compiled else RETURNED
         except NotImplementedError as problem:
             return declined(problem)
         except BaseException as problem:
@@ -174,30 +202,37 @@ def print_exception(problem: BaseException) -> None:
 
 
 def serve(model: Model) -> None:
-    with open(CHANNEL, "rb") as questions:
+    with open(model.channel, "rb") as questions:
         answer: Answer = model.greeting
         while True:
-            text = json.dumps(answer).encode() if answer else b""
-            os.write(CHANNEL, len(text).to_bytes(8, "little") + text)
+            model.send(json.dumps(answer).encode() if answer else b"")
             length = questions.read(8)
             if not length:
                 return
             answer = model.answer(*json.loads(questions.read(int.from_bytes(length, "little")).decode()))
 
 
-def main() -> int:
-    path, device, operators = sys.argv[1:]
-    for descriptor in (CHANNEL, SHARED_BLOCK):
+def run(path: str, variables: Callable[[], Dict[str, Any]], device: str, operators: str, channel: int,
+        block: int) -> int:
+    for descriptor in (channel, block):
         os.set_inheritable(descriptor, False)
     faulthandler.enable()
     np.seterr(all="ignore")  # overflow and NaN are what the cases are made of
     try:
-        model = Model(path, device, json.loads(operators))
+        model = Model(path, variables(), device, json.loads(operators), channel, block)
     except Exception as problem:
         print_exception(problem)
         return 1
     serve(model)
     return 0
+
+
+def main() -> int:
+    path, device, operators = sys.argv[1:]
+    if FORK_SERVER in os.environ:  # of.check has the function, in a process of its own
+        from opfuzz.fork_server import hand_over
+        hand_over(os.environ[FORK_SERVER], [device, operators])
+    return run(path, lambda: load(path), device, operators, CHANNEL, SHARED_BLOCK)
 
 
 if __name__ == "__main__":

@@ -201,11 +201,24 @@ static void drop_empty_data(draft *d) {
     }
 }
 
-static bool finish(draft *d, const work_order *order) {
+static void finish_values(draft *d) {
     for (int slot = 0; op_search_is_data(d->call.op, slot); slot++) {
         fills_trim(&d->call.operands[slot]);
     }
     ranges_apply(d);
+}
+
+void breed_values(draft *d) {
+    draft_lift(d);
+    fills_generate(d);
+    while (pick_percent(&d->random, 35)) {
+        fills_mutate(d);
+    }
+    finish_values(d);
+}
+
+static bool finish(draft *d, const work_order *order) {
+    finish_values(d);
     drop_empty_data(d);
     if (order->kind == SHARE_INVALID) {
         break_one_rule(d);

@@ -10,6 +10,9 @@
  * call was wanted and it stayed valid. */
 bool breed(draft *d, draft *mate, const reservoir *parents, const work_order *order);
 
+/* Gives `d->call` new values, and keeps the rest. */
+void breed_values(draft *d);
+
 /* Tries hard for a small valid call that the settings admit. False if it found none. */
 bool breed_small(draft *d, const op_descriptor *op);
 

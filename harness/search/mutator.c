@@ -98,3 +98,18 @@ size_t mutator_mutate(mutator *self, engine_input parent, engine_input other, ui
     }
     return size;
 }
+
+size_t mutator_refill(mutator *self, engine_input shape, uint64_t seed, uint8_t *child, size_t capacity) {
+    draft *d = &self->child;
+    d->random.state = random_mix(d->random.state ^ seed);
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        if (wire_decode(shape.bytes, shape.size, self->settings.memory_limit, &d->call, NULL)) {
+            breed_values(d);
+            size_t size = search_admits(&self->settings, &d->call) ? wire_encode(&d->call, child, capacity) : 0;
+            if (size > 0 && size <= capacity) {
+                return size;
+            }
+        }
+    }
+    return 0;
+}

@@ -42,6 +42,10 @@ typedef struct {
 size_t mutator_mutate(mutator *self, engine_input parent, engine_input other, uint64_t seed, uint8_t *child,
                       size_t capacity);
 
+/* Writes `shape` with new values in its data inputs, and nothing else changed. Returns its length, or 0 if no values
+ * that the settings admit were found. */
+size_t mutator_refill(mutator *self, engine_input shape, uint64_t seed, uint8_t *child, size_t capacity);
+
 /* For a worker that takes over from one that died. A new mutator starts with cheap cases; this one starts at a random
  * point of its schedule, so that long cases keep their share however often the target crashes. */
 void mutator_resume(mutator *self, uint64_t seed);

@@ -48,6 +48,7 @@ struct target {
     int variant_count; /* 0 if it has just one way to run */
     const char *(*variant_name)(int variant);
     char build[256]; /* what tells this build of it from another: a content hash, versions, the SoC and library */
+    double compile_seconds; /* so far, for a target that compiles for each new shape */
 
     target_function *call;
     target_function *look_for_leak; /* repeats a call that `may_leak`, so it comes after the outputs are judged */

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Collection, NamedTuple, Sequence
 
-from .errors import TraceError
+from .errors import TraceError, placed
 from .extents import Shape, Size, exact_quotient, has_batch, product, same, shape_text
 from .graph import in_order
 from .moves import broadcast_to, reshape
@@ -96,7 +96,7 @@ class _Cells:
         elif any(id(arg) in self.cells for arg in step.args) or self.spreads_over_batch(step, split):
             self.cells[id(step)] = self.cell_of(step, split)
         cell = self.cells.get(id(step), step)
-        if has_batch([cell.shape, *(value for key, value in cell.members.items() if key != "values")]):
+        if has_batch([cell.shape, *(value for key, value in cell.members.items() if key != "array")]):
             raise MixesCells(step, "depends on the size of the batch axes")
 
     @staticmethod
@@ -113,7 +113,8 @@ def one_cell(results: Sequence[Tensor], batch: Shape, inputs: Collection[str]) -
         return list(results)
     cells = _Cells(batch, inputs)
     for step in in_order(results):
-        cells.add(step)
+        with placed(step.place):
+            cells.add(step)
     for result in results:
         reads_batch = any(step.op == "parameter" and step.members["name"] in inputs for step in in_order([result]))
         if not reads_batch or not same(result.shape[:len(batch)], batch):

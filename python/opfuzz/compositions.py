@@ -9,8 +9,8 @@ from typing import Any, Sequence
 from . import steps
 from .errors import TraceError, UnknownStep
 from .extents import Size, larger, product, same
-from .moves import (as_shape, as_size, axis_of, broadcast_shapes, broadcast_to, concatenate, permute, reshape, sliced,
-                    with_extent)
+from .moves import (as_shape, as_size, axis_of, broadcast_shapes, broadcast_to, concatenate, iota, permute, reshape,
+                    sliced, take, with_extent)
 from .steps import Axes
 from .symbolic import Tensor, as_tensor
 
@@ -120,3 +120,26 @@ def padded(x: Tensor, axis: int, before: Size, after: Size, value: Any) -> Tenso
         return x
     ends = [broadcast_to(value, with_extent(x.shape, axis, larger(amount, 0))) for amount in (before, after)]
     return concatenate([ends[0], x, ends[1]], axis - x.ndim)
+
+
+def dilated(x: Tensor, axis: int, step: int, value: Any) -> Tensor:
+    """Puts `step` - 1 copies of `value` between the elements along an axis that is counted from 0."""
+    length = x.shape[axis]
+    spaced = padded(reshape(x, (*x.shape[:axis + 1], 1, *x.shape[axis + 1:])), axis + 1, 0, step - 1, value)
+    return take(reshape(spaced, with_extent(x.shape, axis, length * step)), axis, 0, (length - 1) * step + 1)
+
+
+def positions(x: Tensor, axis: int) -> Tensor:
+    """Each element's index along an axis, in a shape that broadcasts with `x`."""
+    return reshape(iota(x.shape[axis]), (-1,) + (1,) * (x.ndim - axis - 1))
+
+
+def picked(x: Tensor, axis: int, index: Tensor) -> Tensor:
+    """The elements at `index` along an axis, on which `index` has an extent of 1. A sum of one term is exact."""
+    return steps.sum(steps.where(positions(x, axis) == index, x, 0), axis - x.ndim)
+
+
+def matmul_with_bias(a: Tensor, b: Tensor, bias: Tensor) -> Tensor:
+    """The bias is one more term of each sum, since a kernel may start its accumulator with it."""
+    row = broadcast_to(bias, with_extent(b.shape, b.ndim - 2, 1))
+    return steps.matmul(padded(a, a.ndim - 1, 0, 1, 1), concatenate([b, row], -2))

@@ -151,7 +151,7 @@ class Operator:
             return one_cell(tracing.trace(self.function, bound.args, bound.kwargs), batch, self.batched)
 
         def torch() -> list[Tensor]:
-            from .torch_declared import trace_declared
+            from .from_torch.declared import trace_declared
             return trace_declared(self, when)
 
         library = tracing.library_used(self.function)
@@ -181,6 +181,15 @@ class Operator:
 
 
 OPTIONS: Json = {"name": None, "outputs": (), "broadcast": False, "errors": {}}
+
+
+def operator_named(name: str) -> Operator:
+    """A formula of the catalogue."""
+    from . import catalogue
+    known = {key: value for key, value in vars(catalogue).items() if isinstance(value, Operator)}
+    if name not in known:
+        raise ValueError(f"the catalogue has no formula {name!r}; it has {', '.join(known)}")
+    return known[name]
 
 
 def default_outputs(count: int, taken: Sequence[str]) -> list[str]:

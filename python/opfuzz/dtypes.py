@@ -14,6 +14,7 @@ MX_FLOATS = ("float8_e4m3fn", "float8_e5m2", "float4_e2m1", "float4_e1m2")
 INTEGERS = ("uint8", "int8", "int16", "int32", "int64")
 # From the narrowest, for promotion.
 NAMES = ("bool", *INTEGERS, NUMBER, "float8_e8m0", *MX_FLOATS, "float16", "bfloat16", CALL, "float32", "float64")
+NUMPY_NAMES = ("bool", *INTEGERS, "float16", "float32", "float64")
 ALIASES = {"float": "float64", "int": "int64", "bool_": "bool", "half": "float16", "double": "float64",
            "float8_e8m0fnu": "float8_e8m0", "float4_e2m1fn": "float4_e2m1"}
 
@@ -31,7 +32,7 @@ def name_of(dtype: Any) -> str:
 def shown(name: str) -> Any:
     """What `.dtype` gives: NumPy's own dtype where there is one, so that `np.finfo` and `==` work on it."""
     numpy = sys.modules.get("numpy")
-    return numpy.dtype(name) if numpy and name in ("bool", *INTEGERS, "float16", "float32", "float64") else name
+    return numpy.dtype(name) if numpy and name in NUMPY_NAMES else name
 
 
 def is_float(name: str) -> bool:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import traceback
+from contextvars import ContextVar
 from types import FrameType
-from typing import Iterable, NamedTuple
+from typing import Iterable, Iterator, NamedTuple
 
-LIBRARIES = ("opfuzz", "numpy", "torch", "sympy", "einops", "contextlib", "functools", "importlib", "runpy")
+LIBRARIES = ("opfuzz", "numpy", "torch", "sympy", "einops", "contextlib", "functools", "importlib", "runpy",
+             "functorch")
 
 
 class Place(NamedTuple):
@@ -24,9 +27,22 @@ def _first_of_user(frames: Iterable[tuple[FrameType, int]]) -> Place | None:
     return None
 
 
+_recorded_place: ContextVar[Place | None] = ContextVar("place", default=None)
+
+
 def current_place() -> Place | None:
     """The innermost line of the user's that is running."""
-    return _first_of_user(traceback.walk_stack(sys._getframe()))
+    return _recorded_place.get() or _first_of_user(traceback.walk_stack(sys._getframe()))
+
+
+@contextlib.contextmanager
+def placed(place: Place | None) -> Iterator[None]:
+    """Counts the steps and errors made inside as those of a line that ran earlier."""
+    token = _recorded_place.set(place)
+    try:
+        yield
+    finally:
+        _recorded_place.reset(token)
 
 
 def place_of(problem: BaseException) -> Place | None:

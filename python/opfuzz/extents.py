@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any, Iterable, NoReturn, Union
+from typing import Any, Iterable, Mapping, NoReturn, Union
 
 from .errors import TraceError
 
@@ -239,6 +239,16 @@ def to_json(size: Size) -> Any:
 
     return joined("+", [joined("*", [count] * (count != 1 or not factors) + [factor_json(each) for each in factors])
                         for factors, count in _terms(size).items()])
+
+
+def names_in(size: Size) -> set[str]:
+    """The names in a polynomial."""
+    return {name for factors in _terms(size) for name in factors}
+
+
+def value_at(size: Size, values: Mapping[str, int]) -> int:
+    """The value of a polynomial in named extents."""
+    return sum(count * math.prod(values[name] for name in factors) for factors, count in _terms(size).items())
 
 
 def has_batch(value: Any) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from typing import Any, Sequence
 
 from . import dtypes
@@ -44,15 +45,28 @@ def last_computed(result: Tensor) -> Tensor:
 
 
 def _member_json(value: Any) -> Any:
-    if isinstance(value, tuple):
+    if isinstance(value, (tuple, list)):
         return [_member_json(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
     return to_json(value) if isinstance(value, Extent) else value
+
+
+def _members(step: Tensor) -> Json:
+    array = step.members.get("array")
+    if array is None:
+        return step.members
+    if not step.shape:
+        return {"value": array.item()}
+    return {"values": array if isinstance(array, list) else array.reshape(-1).tolist(), "shape": step.shape}
 
 
 def _changes_nothing(step: Tensor, is_last: bool) -> bool:
     """Every step is taken to be float32 or better, so a cast up to that only matters as an output's dtype."""
-    return step.op == "astype" and dtypes.is_float(step.args[0].kind) and (
-        step.kind == "float64" or step.kind == "float32" and not is_last)
+    if step.op != "astype" or not dtypes.is_float(step.args[0].kind):
+        return False
+    narrows_input = step.args[0].op == "parameter" and step.args[0].kind == "float64"
+    return step.kind == "float64" or step.kind == "float32" and not is_last and not narrows_input
 
 
 def variant_json(results: Sequence[Tensor], file: str) -> Json:
@@ -70,7 +84,7 @@ def variant_json(results: Sequence[Tensor], file: str) -> Json:
             raise TraceError(f"{step.op} has {step.ndim} axes, and the limit is {MAX_RANK}", step.place)
         if any(arg.op.startswith("mx_") for arg in step.args):
             raise TraceError("the codes and scales of mx_quantize must be returned as they are", step.place)
-        written = {"op": step.op, "args": args, **{key: _member_json(value) for key, value in step.members.items()}}
+        written = {"op": step.op, "args": args, **{key: _member_json(value) for key, value in _members(step).items()}}
         if written.get("dtype") == "float64":
             written["dtype"] = "float32"
         numbers[id(step)] = by_text.setdefault(json.dumps(written), len(steps))

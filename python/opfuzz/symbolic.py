@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import numbers
 from typing import Any, Callable, Iterator, NoReturn, Sequence
 
@@ -147,22 +146,21 @@ def as_tensor(value: Any) -> Tensor:
         raise WrongTracer("opfuzz's steps cannot be mixed with torch tensors")
     if isinstance(value, (list, tuple)):
         from .moves import stack
-        rows = [as_tensor(row) for row in value]
-        if not rows or any(row.op != "constant" or row.shape != rows[0].shape for row in rows):
-            return stack(rows)
-        values = [each for row in rows for each in row.members.get("values", [row.members.get("value")])]
-        return constant(values, (len(rows), *rows[0].shape), dtypes.promoted(row.kind for row in rows))
+        is_flat = value and all(isinstance(each, numbers.Real) for each in value)
+        kind = dtypes.promoted(as_tensor(each).kind for each in value) if is_flat else None
+        return Tensor("constant", (), [len(value)], kind, array=list(value)) if kind else stack(value)
     if hasattr(value, "ravel"):
-        return constant(value.ravel().tolist(), value.shape, dtypes.name_of(value.dtype))
+        return held(value)
     if not isinstance(value, numbers.Real):
         raise TraceError(f"expected a tensor or a number, and got {type(value).__name__}")
     if isinstance(value, int) and abs(value) < 2**63:
-        return constant([value], (), "bool" if isinstance(value, bool) else "int64")
-    return constant([float(value)], (), dtypes.NUMBER)
+        return Tensor("constant", (), (), "bool" if isinstance(value, bool) else "int64", value=value)
+    return Tensor("constant", (), (), dtypes.NUMBER, value=float(value))
 
 
-def constant(values: list[Any], shape: Sequence[int], kind: str) -> Tensor:
-    values = [str(each) if isinstance(each, float) and not math.isfinite(each) else each for each in values]
-    if not shape:
-        return Tensor("constant", (), (), kind, value=values[0])
-    return Tensor("constant", (), shape, kind, values=values, shape=tuple(shape))
+def held(array: Any, label: str | None = None) -> Tensor:
+    """A constant from an array of NumPy or torch. Its values are read when the graph is written."""
+    kind = dtypes.name_of(array.dtype)
+    if not array.shape and label is None:
+        return Tensor("constant", (), (), kind, value=array.item())
+    return Tensor("constant", (), array.shape, kind, array=array, label=label)

@@ -8,6 +8,7 @@
 #include "harness/run/fuzz/fuzz.h"
 #include "harness/run/job/backoff.h"
 #include "harness/run/job/edge_counters.h"
+#include "harness/run/job/shape_pool.h"
 #include "harness/run/session/watchdog.h"
 
 /* The environment variable that tells a worker which job it does. */
@@ -44,6 +45,7 @@ typedef struct {
     op_counts totals[OP_LIMIT];
     mode_counts modes[OP_LIMIT];
     backoff deadly;
+    shape_pool shapes;
 
     /* The latest case. */
     atomic_bool in_flight;

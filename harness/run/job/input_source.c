@@ -2,8 +2,10 @@
 
 #include "harness/base/random.h"
 
+#include <math.h>
+
 /* A seed may lead to a second fault, so a few cheap crashes on others like it do not hold it back. */
-enum { MOST_ATTEMPTS = 256, DEBT_TOLERATED_FOR_IMPORTS = 8 * COST_CRASH };
+enum { MOST_ATTEMPTS = 256, SHAPE_CANDIDATES = 200, DEBT_TOLERATED_FOR_IMPORTS = 8 * COST_CRASH };
 
 struct input_source {
     const exchange *link;
@@ -83,10 +85,45 @@ static void learn(input_source *self) {
     job->has_last_outcome = false;
 }
 
+static size_t choose_new_shape(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
+    g_autofree uint8_t *offered = g_malloc(WIRE_ENGINE_LIMIT);
+    size_t best_size = mutate(self, parent, other, offered);
+    memcpy(child, offered, best_size);
+    double best = -INFINITY;
+    for (int i = 0; i < SHAPE_CANDIDATES; i++) {
+        size_t size = mutate(self, (engine_input){0}, (engine_input){0}, offered);
+        double worth = decode(self, (engine_input){offered, size})
+                           ? shape_pool_worth(&self->link->job->shapes, &self->c)
+                           : -INFINITY;
+        if (worth > best) {
+            best = worth;
+            best_size = size;
+            memcpy(child, offered, size);
+        }
+    }
+    return best_size;
+}
+
+/* 0 if any case will do. */
+static size_t spare_compiles(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
+    const shape_pool *pool = &self->link->job->shapes;
+    pool_wish wish = self->link->run->prune ? POOL_ANY_CASE : shape_pool_wish(pool);
+    if (wish != POOL_OLD_SHAPE) {
+        return wish == POOL_BEST_NEW_SHAPE ? choose_new_shape(self, parent, other, child) : 0;
+    }
+    int turn = shape_pool_next(pool);
+    engine_input shape = {pool->shapes[turn].bytes, pool->shapes[turn].size};
+    return mutator_refill(self->changes, shape, random_bits(&self->random), child, WIRE_ENGINE_LIMIT);
+}
+
 size_t input_source_next(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
     job_state *job = self->link->job;
     learn(self);
     job->imported = -1;
+    size_t spared = spare_compiles(self, parent, other, child);
+    if (spared > 0) {
+        return spared;
+    }
     while (self->next_import < self->link->run->corpus.count) {
         size_t size = import(self, self->next_import++, child);
         if (size > 0) {

@@ -164,6 +164,14 @@ static void report(runner *self) {
     }
 }
 
+static double compile_seconds(const runner *self) {
+    double total = 0;
+    for (int i = 0; i < self->settings.target_count; i++) {
+        total += checker_target(self->checking, i)->compile_seconds;
+    }
+    return total;
+}
+
 bool runner_check(runner *self) {
     run_state *run = self->link->run;
     job_state *job = self->link->job;
@@ -185,9 +193,14 @@ bool runner_check(runner *self) {
     job->case_bytes = case_memory(&self->c);
     job->runs_left--;
     job->in_flight = true;
+    double compiled_before = compile_seconds(self);
+    gint64 started = g_get_monotonic_time();
     if (!checker_check(self->checking, &self->c, &job->request, &self->result, NULL, &error)) {
         return finish(self, error);
     }
+    shape_pool_note(&job->shapes, &self->c, self->result.tally.judged > 0,
+                    (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC,
+                    compile_seconds(self) - compiled_before);
     report(self);
     job->in_flight = false;
     return true;

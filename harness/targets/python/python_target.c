@@ -60,6 +60,9 @@ static bool start(python_target *self, GError **error) {
     }
     json_decref(self->greeting);
     self->greeting = json_loadb(self->answer, size, 0, NULL);
+    if (g_getenv("OPFUZZ_FORK_SERVER") != NULL) {
+        peer_watch_instead(&self->interpreter, (pid_t)json_member_integer(self->greeting, "process"));
+    }
     return self->greeting != NULL || fail(error, STATUS_CANNOT_RUN, "%s did not answer as the worker does", who);
 }
 
@@ -102,7 +105,10 @@ static void read_answer(python_target *self, const target_request *request, cons
     const char *result = json_member_text(answer, "result");
     const char *detail = json_member_text(answer, "detail");
     const char *message = json_member_text(answer, "message");
-    if (g_str_equal(result, "refused")) {
+    if (g_str_equal(result, "compiled")) {
+        fetch_tensors(self, request, request->valid);
+        self->base.compile_seconds += json_number_value(json_object_get(answer, "seconds"));
+    } else if (g_str_equal(result, "refused")) {
         fetch_tensors(self, request, false);
         reply->status = OPFUZZ_INVALID_ARGUMENT;
         g_strlcpy(reply->message, message, sizeof reply->message);
@@ -128,6 +134,9 @@ static void ask(python_target *self, const target_request *request, const json_t
     size_t size = 0;
     peer_result result = peer_ask(&self->interpreter, self->question->str, self->question->len, self->answer,
                                   sizeof self->answer, &size, seconds);
+    while (result == PEER_ANSWERED && size == 1) { /* it is compiling, which is no hang */
+        result = peer_await(&self->interpreter, self->answer, sizeof self->answer, &size, MAX(seconds, 1));
+    }
     if (result == PEER_ANSWERED && size == 0) { /* the function returned */
         fetch_tensors(self, request, request->valid);
     } else if (result == PEER_ANSWERED) {

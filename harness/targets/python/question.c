@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 /* The question is written as text: under AddressSanitizer, a tree of JSON values costs more than the rest of the call.
- * Every string in it is a name of ours, so none needs escaping. */
+ * Names need no escaping, and a choice, which is a user's text, goes in hexadecimal. */
 
 static void append_number(GString *text, int64_t number) {
     char digits[24];
@@ -13,6 +13,14 @@ static void append_number(GString *text, int64_t number) {
 
 static void append_name(GString *text, const char *name) {
     g_string_append(g_string_append(g_string_append_c(text, '"'), name), "\",");
+}
+
+static void append_text(GString *text, const char *words) {
+    g_string_append_c(text, '"');
+    for (const char *byte = words; *byte != '\0'; byte++) {
+        g_string_append_printf(text, "%02x", (unsigned char)*byte);
+    }
+    g_string_append(text, "\",");
 }
 
 static void open_list(GString *text) {
@@ -58,14 +66,15 @@ static bool open_keyword(GString *text, const json_t *taken, const char *name, c
 }
 
 static void append_attribute(GString *text, const json_t *taken, const attr_spec *spec, attr_value value) {
-    if (!open_keyword(text, taken, spec->name, spec->type == ATTR_REAL ? "real" : "plain")) {
+    const char *form = spec->type == ATTR_REAL ? "real" : spec->type == ATTR_CHOICE ? "text" : "plain";
+    if (!open_keyword(text, taken, spec->name, form)) {
         return;
     }
     const char *word = attr_choice_name(spec, value.integer);
     if (spec->type == ATTR_REAL) {
         g_string_append_printf(text, "\"%a\"", (double)value.real); /* JSON has no NaN or infinity */
     } else if (spec->type == ATTR_CHOICE) {
-        append_name(text, word != NULL ? word : "invalid");
+        append_text(text, word != NULL ? word : "invalid");
     } else if (spec->type == ATTR_BOOL) {
         g_string_append(text, word);
     } else {

@@ -1,0 +1,1 @@
+"""Traces references that are written with torch. Only this package imports it."""
