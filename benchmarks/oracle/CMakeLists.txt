@@ -1,6 +1,8 @@
 # The oracles' tests use these specimens too.
 add_library(oracle_specimens STATIC specimen.c awkward.c agreement.c)
 target_link_libraries(oracle_specimens PUBLIC opfuzz_oracles)
+target_compile_definitions(oracle_specimens PUBLIC FORMULA_FOLDER="${PROJECT_BINARY_DIR}/share/opfuzz/formulas")
+add_dependencies(oracle_specimens opfuzz-formulas)
 
 foreach(program oracle_speed screen_agreement)
     string(REPLACE "_" "-" name ${program})

@@ -64,6 +64,34 @@ void specimen_open_quant(specimen *self, opfuzz_dtype dtype, const opfuzz_swiglu
                     attrs->axis == -1 ? SHAPE(rows, (columns + 63) / 64, 2) : SHAPE((rows + 63) / 64, columns, 2));
 }
 
+bool specimen_infer_outputs(specimen *self) {
+    formula_binding binding;
+    const char *why;
+    if (formula_bind(&binding, &self->call, &why) != OPFUZZ_OK) {
+        return false;
+    }
+    for (int i = 0; i < binding.graph->output_count; i++) {
+        specimen_output(self, i, binding.output_dtypes[i], binding.output_shapes[i]);
+    }
+    formula_binding_release(&binding);
+    return true;
+}
+
+void specimen_open_formula(specimen *self, const formula_graph *graph, opfuzz_dtype dtype, oracle_shape batch,
+                           const int64_t *extents) {
+    specimen_open(self, &formula_oracle);
+    self->call.context = graph;
+    for (int i = 0; i < graph->attr_count; i++) {
+        self->attrs[i] = graph->attrs[i]->default_value;
+    }
+    for (int i = 0; i < graph->input_count; i++) {
+        oracle_shape shape;
+        formula_input_shape(graph, i, extents, &batch, -1, &shape);
+        specimen_input(self, i, graph->inputs[i]->dtype_count > 0 ? graph->inputs[i]->dtypes[0] : dtype, shape);
+    }
+    specimen_infer_outputs(self);
+}
+
 void specimen_set(const opfuzz_tensor *tensor, int64_t index, uint64_t bits) {
     traversal walk;
     traversal_open(&walk, tensor);

@@ -3,7 +3,7 @@
 #define OPFUZZ_BENCHMARKS_ORACLE_SPECIMEN_H
 
 #include "oracles/core/shapes.h"
-#include "oracles/oracle.h"
+#include "oracles/formula/binding.h"
 
 #define SHAPE(...) ((oracle_shape){(int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), {__VA_ARGS__}})
 
@@ -31,6 +31,14 @@ opfuzz_tensor *specimen_output(specimen *self, int output, opfuzz_dtype dtype, o
 void specimen_open_quant(specimen *self, opfuzz_dtype dtype, const opfuzz_swiglu_mx_quant_attrs *attrs, int64_t rows,
                          int64_t columns);
 opfuzz_swiglu_mx_quant_attrs specimen_quant_defaults(void);
+
+/* Opens a formula with its default attributes and these named extents, in the graph's order. Every tensor has `dtype`,
+ * or the first of its own. */
+void specimen_open_formula(specimen *self, const formula_graph *graph, opfuzz_dtype dtype, oracle_shape batch,
+                           const int64_t *extents);
+
+/* Makes the outputs that a formula gives for its inputs and attributes. False if those are not valid. */
+bool specimen_infer_outputs(specimen *self);
 
 void specimen_set(const opfuzz_tensor *tensor, int64_t index, uint64_t bits);
 

@@ -5,7 +5,14 @@
 #include "oracles/core/admitted.h"
 
 /* The kinds of result that have a screen. */
-typedef enum { SCREEN_ADDITION, SCREEN_XLOG1PY, SCREEN_SUM, SCREEN_ACTIVATION, SCREEN_KINDS } screen_kind;
+typedef enum {
+    SCREEN_ADDITION,
+    SCREEN_XLOG1PY,
+    SCREEN_SUM,
+    SCREEN_ACTIVATION,
+    SCREEN_FORMULA,
+    SCREEN_KINDS
+} screen_kind;
 
 typedef enum { TABLE_LOG1P, TABLE_SIGMOID, TABLE_KINDS } table_kind;
 
@@ -14,6 +21,7 @@ enum {
     REMEMBERED_SETS = 4096,
     TABLE_SIZE = 65536,
     QUESTION_WORDS = 3,
+    COST_CLASSES = 32,
 };
 
 /* Everything that an admitted set depends on. */
@@ -32,6 +40,7 @@ typedef struct {
 struct oracle_workspace {
     calculator calc;
     int64_t until_audit[SCREEN_KINDS];
+    int64_t audit_debt[COST_CLASSES]; /* of formulas, by the cost of a cell */
     remembered_set remembered[REMEMBERED_SETS];
     double tables[TABLE_KINDS][2][TABLE_SIZE]; /* for float16, then bfloat16; 0 marks an entry not yet made */
 };

@@ -262,8 +262,8 @@ int64_t formula_output_view_index(const formula_binding *binding, int output, in
     view_dense_output(binding, output, &view);
     int64_t view_index = 0;
     for (int axis = 0; axis < view.tensor.rank; axis++) {
-        view_index =
-            view_index * view.shape[axis] + (view.shape[axis] > 1 ? index / view.strides[axis] % view.shape[axis] : 0);
+        view_index = view_index * view.shape[axis] +
+                     (view.strides[axis] > 0 ? index / view.strides[axis] % view.shape[axis] : 0);
     }
     return view_index;
 }

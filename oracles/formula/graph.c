@@ -89,3 +89,18 @@ const formula_variant *formula_graph_variant(const formula_graph *graph, const a
     }
     return &graph->variants[place];
 }
+
+int formula_quantised_partner(const formula_graph *graph, const formula_variant *variant, int output) {
+    const formula_step *own = &variant->steps[variant->results[output]];
+    int partner = -1;
+    int others = 0;
+    for (int i = 0; own->op >= STEP_MX_CODES && i < graph->output_count; i++) {
+        const formula_step *other = &variant->steps[variant->results[i]];
+        if (i != output && other->op >= STEP_MX_CODES && other->args[0] == own->args[0] && other->axis == own->axis &&
+            other->code_dtype == own->code_dtype && other->round_mode == own->round_mode) {
+            partner = other->op != own->op ? i : partner;
+            others++;
+        }
+    }
+    return others == 1 ? partner : -1;
+}

@@ -244,6 +244,9 @@ void formula_graph_destroy(formula_graph *graph);
 /* The variant for a call's attributes, or NULL if one of them is not among its choices. */
 const formula_variant *formula_graph_variant(const formula_graph *graph, const attr_value *attrs);
 
+/* For an output of mx_codes, the one output that holds its scales, and the other way round. Otherwise -1. */
+int formula_quantised_partner(const formula_graph *graph, const formula_variant *variant, int output);
+
 /* The oracle of every formula. A call's `context` is its formula_graph. */
 extern const oracle formula_oracle;
 

@@ -183,12 +183,17 @@ const char *step_shapes_infer(formula_binding *binding) {
     return NULL;
 }
 
-int64_t step_shapes_kept(const formula_variant *variant) {
-    int64_t kept = KEPT_IN_ALL;
-    while (kept > KEPT_AT_LEAST && kept * variant->step_count > KEPT_IN_ALL) {
-        kept /= 2;
+int64_t step_shapes_kept(const formula_binding *binding) {
+    for (int64_t kept = KEPT_IN_ALL; kept > KEPT_AT_LEAST; kept /= 2) {
+        int64_t total = 0;
+        for (int i = 0; i < binding->variant->step_count; i++) {
+            total += binding->steps[i].size < kept ? binding->steps[i].size : kept;
+        }
+        if (total <= KEPT_IN_ALL) {
+            return kept;
+        }
     }
-    return kept;
+    return KEPT_AT_LEAST;
 }
 
 /* How many times one pass over a step reads each element of an operand that is too large to keep. */
@@ -207,12 +212,12 @@ static double rereadings(const formula_binding *binding, int number, int arg) {
 }
 
 /* A running sum that is too large to keep starts its line again whenever it is not read in order. */
-static double own_work(const formula_binding *binding, int number, bool out_of_order) {
+static double own_work(const formula_binding *binding, int number, int64_t kept, bool out_of_order) {
     const formula_step *step = &binding->variant->steps[number];
     const bound_step *bound = &binding->steps[number];
     const oracle_shape *first = &binding->steps[step->args[0]].shape;
     double size = (double)bound->size;
-    if (step->op == STEP_CUMSUM && bound->size > step_shapes_kept(binding->variant)) {
+    if (step->op == STEP_CUMSUM && bound->size > kept) {
         bool across = oracle_product(first->extents + step->axis + 1, first->rank - step->axis - 1) > 1;
         double length = (double)first->extents[step->axis];
         return size * (across ? length : out_of_order ? 1 + length / PIECE : 1);
@@ -225,7 +230,7 @@ static double own_work(const formula_binding *binding, int number, bool out_of_o
 
 double step_shapes_cost(const formula_binding *binding) {
     const formula_variant *variant = binding->variant;
-    int64_t kept = step_shapes_kept(variant);
+    int64_t kept = step_shapes_kept(binding);
     struct {
         double in_step; /* element-wise readers share their passes */
         double apart;
@@ -239,7 +244,7 @@ double step_shapes_cost(const formula_binding *binding) {
         }
         double passes = reads != NULL ? greater(reads[i].in_step + reads[i].apart, 1) : 1;
         bool out_of_order = reads != NULL && (reads[i].out_of_order || step->op == STEP_TRANSPOSE || step->stride < 0);
-        cost += step->op == STEP_RESHAPE ? 0 : passes * own_work(binding, i, out_of_order);
+        cost += step->op == STEP_RESHAPE ? 0 : passes * own_work(binding, i, kept, out_of_order);
         for (int j = 0; reads != NULL && j < step->arg_count; j++) {
             int arg = step->args[j];
             if (binding->steps[arg].size <= kept) {

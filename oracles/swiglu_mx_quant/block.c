@@ -144,18 +144,18 @@ static uint32_t wanted_code(const quant_plan *plan, const block_evidence *block,
     const ieee_format *format = plan->activation.format;
     const admitted_set *set = &block->sets[member];
     int32_t rounded = ieee_ordinal(format, ieee_encode(format, set->exact));
-    int32_t nearest = INT32_MAX / 2;
+    int64_t nearest = INT64_MAX / 2;
     for (int i = 0; i < 2 * set->count; i++) {
         bool negative = i % 2 != 0;
         magnitudes part = part_of(set->spans[i / 2], negative, within);
         ordinal_span span =
             negative ? (ordinal_span){-1 - part.high, -1 - part.low} : (ordinal_span){part.low, part.high};
         int32_t choice = rounded < span.low ? span.low : rounded > span.high ? span.high : rounded;
-        if (part.low <= part.high && abs(choice - rounded) < abs(nearest - rounded)) {
+        if (part.low <= part.high && llabs((int64_t)choice - rounded) < llabs(nearest - rounded)) {
             nearest = choice;
         }
     }
-    return block_code(plan, block->scale, ieee_decode(format, ieee_at_ordinal(format, nearest)));
+    return block_code(plan, block->scale, ieee_decode(format, ieee_at_ordinal(format, (int32_t)nearest)));
 }
 
 static void judge_finite(const quant_plan *plan, const judging_rules *rules, const block_evidence *block,

@@ -59,6 +59,12 @@ static bool read_errors(graph_reader *reader, json_t *errors) {
     return true;
 }
 
+/* Codes are judged against the target's own scales, so both must be outputs. */
+static bool has_partner(const formula_graph *graph, const formula_variant *variant, int output) {
+    return variant->steps[variant->results[output]].op < STEP_MX_CODES ||
+           formula_quantised_partner(graph, variant, output) >= 0;
+}
+
 static bool read_results(graph_reader *reader, const json_t *list, formula_variant *variant) {
     const formula_graph *graph = reader->graph;
     int count;
@@ -77,6 +83,9 @@ static bool read_results(graph_reader *reader, const json_t *list, formula_varia
         const formula_step *result = &variant->steps[variant->results[i]];
         if (graph->axis_attr >= 0 && result->batched && result->rank > 1) {
             return READER_FAIL(reader, "with an axis attribute, %s may have one core axis at most", graph->outputs[i]);
+        }
+        if (!has_partner(graph, variant, i)) {
+            return READER_FAIL(reader, "the codes and the scales of mx_quantize must each be a result, once");
         }
     }
     return true;

@@ -1,0 +1,122 @@
+/* Prepares a step for evaluation: its pages, and where its operands' elements lie. */
+#include "oracles/formula/evaluate/node.h"
+
+#include <stdlib.h>
+
+static void add_axis(index_map *map, int64_t extent, int64_t stride) {
+    int last = map->rank - 1;
+    if (last >= 0 && map->extents[last] * map->strides[last] == stride) {
+        map->extents[last] *= extent;
+    } else if (extent > 1) {
+        map->extents[map->rank] = extent;
+        map->strides[map->rank++] = stride;
+    }
+}
+
+int64_t index_map_locate(const index_map *map, int64_t index, int64_t *count) {
+    int64_t place = map->offset;
+    for (int axis = 0; axis + 1 < map->rank; axis++) {
+        int64_t position = index % map->extents[axis];
+        if (axis == 0 && map->extents[0] - position < *count) {
+            *count = map->extents[0] - position;
+        }
+        place += position * map->strides[axis];
+        index /= map->extents[axis];
+    }
+    return map->rank > 0 ? place + index * map->strides[map->rank - 1] : place;
+}
+
+/* For each axis of the step, the operand's stride: 0 where it is broadcast. A reduction leads to its first term. */
+static void find_strides(const node *target, int number, const oracle_shape *shape, node_operand *operand,
+                         int64_t *strides) {
+    const formula_step *step = target->step;
+    int64_t own[OPFUZZ_MAX_RANK] = {0};
+    int added = step->rank - shape->rank;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        own[axis] = shape->extents[axis] == 1 ? 0 : oracle_product(shape->extents + axis + 1, shape->rank - axis - 1);
+        strides[added + axis] = own[axis];
+    }
+    if (step->op == STEP_TRANSPOSE) {
+        for (int axis = 0; axis < step->rank; axis++) {
+            strides[axis] = own[step->order[axis]];
+        }
+    } else if (step->op == STEP_SLICE) {
+        operand->map.offset = target->bound->start * own[step->axis];
+        strides[step->axis] *= target->bound->shape.extents[step->axis] > 1 ? step->stride : 0;
+    } else if (step->op == STEP_MATMUL || formula_op_is_reduction(step->op)) {
+        int axis = step->op == STEP_MATMUL ? step->rank - 1 - number : step->axis;
+        operand->term_stride = strides[axis];
+        strides[axis] = 0;
+    }
+}
+
+static void map_operand(const evaluator *self, node *target, int number, int source) {
+    node_operand *operand = &target->operands[number];
+    const bound_step *bound = &self->binding->steps[source];
+    int64_t strides[OPFUZZ_MAX_RANK] = {0};
+    operand->step = source;
+    find_strides(target, number, &bound->shape, operand, strides);
+    for (int axis = target->step->rank - 1; axis >= 0; axis--) {
+        add_axis(&operand->map, target->bound->shape.extents[axis], strides[axis]);
+    }
+    if (target->step->batched) {
+        add_axis(&operand->map, self->group_length, self->binding->variant->steps[source].batched ? bound->size : 0);
+    }
+}
+
+/* Only a page's headers need to start as zeros. */
+static void allocate_pages(const evaluator *self, node *target) {
+    int64_t size = target->bound->size * (target->step->batched ? self->group_length : 1);
+    target->page_count = (size + self->page_length - 1) >> self->page_shift;
+    target->keeps_all = size <= self->kept;
+    target->slot_mask = target->keeps_all ? INT64_MAX : (self->kept >> self->page_shift) - 1;
+    target->headers =
+        evaluator_allocate(target->keeps_all ? target->page_count : target->slot_mask + 1, sizeof(page_header));
+    target->values = malloc((target->keeps_all ? size : self->kept) * self->numbers->value_size);
+    if (target->values == NULL) {
+        abort();
+    }
+}
+
+node *node_create(evaluator *self, int step) {
+    node *target = evaluator_allocate(1, sizeof *target);
+    const formula_step *own = &self->binding->variant->steps[step];
+    target->step = own;
+    target->bound = &self->binding->steps[step];
+    target->next_sum = -1;
+    allocate_pages(self, target);
+
+    bool by_factors = self->numbers->joins_runs && own->run.count > 0;
+    target->operand_count = by_factors ? own->run.count : own->arg_count;
+    if (target->operand_count > 0) {
+        target->operands = evaluator_allocate(target->operand_count, sizeof *target->operands);
+        target->strips = evaluator_allocate(target->operand_count, sizeof *target->strips);
+    }
+    for (int i = 0; i < target->operand_count; i++) {
+        map_operand(self, target, i, by_factors ? own->run.factors[i].step : own->args[i]);
+    }
+    const formula_parameter *parameter = &self->binding->graph->parameters[own->parameter];
+    if (own->op == STEP_PARAMETER && parameter->kind == PARAMETER_TENSOR) {
+        cell_view view;
+        formula_view_input(self->binding, self->call, parameter->slot, &view);
+        traversal_open(&target->input, &view.tensor);
+    }
+    return target;
+}
+
+void node_destroy(node *target) {
+    if (target == NULL) {
+        return;
+    }
+    for (int i = 0; i < target->operand_count; i++) {
+        free(target->operands[i].copy);
+    }
+    free(target->operands);
+    free(target->strips);
+    free(target->headers);
+    free(target->values);
+    free(target->remembered);
+    free(target->totals);
+    free(target->products);
+    free(target);
+}
