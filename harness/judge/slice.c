@@ -25,7 +25,7 @@ int64_t pick_count_below(const axis_pick *pick, int64_t end) {
     return count;
 }
 
-static int64_t source_position(const axis_pick *pick, int64_t position) {
+int64_t pick_source_position(const axis_pick *pick, int64_t position) {
     for (int i = 0; i < pick->count; i++) {
         if (position < pick->ranges[i].length) {
             return pick->ranges[i].first + position;
@@ -56,7 +56,7 @@ static void list_elements(operand *to, const operand *from, const window *kept) 
     for (int64_t i = 0; i < count; i++) {
         int64_t source[CASE_MAX_RANK];
         for (int axis = 0; axis < to->rank; axis++) {
-            source[axis] = source_position(&kept->axes[axis], position[axis]);
+            source[axis] = pick_source_position(&kept->axes[axis], position[axis]);
         }
         fill_set_value(&to->elements, i, operand_element(from, source));
         for (int axis = to->rank - 1; axis >= 0 && ++position[axis] == stored.shape[axis]; axis--) {

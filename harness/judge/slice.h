@@ -31,6 +31,9 @@ axis_pick pick_spelled_out(axis_pick pick, int64_t extent);
 /* How many of the kept positions lie below `end`. */
 int64_t pick_count_below(const axis_pick *pick, int64_t end);
 
+/* Where a kept position was before. */
+int64_t pick_source_position(const axis_pick *pick, int64_t position);
+
 /* Makes `to` the part of `from` in the window. A dense tensor stays dense, and any other keeps its strides. A recipe is
  * listed where that is the only way to keep the values, unless the list would be very long; then the values change. */
 void operand_slice(operand *to, const operand *from, const window *kept);

@@ -17,8 +17,8 @@ int64_t admission_elements(const search_settings *settings) {
 /* A control input's dtype narrows an operator that runs anyway; it selects none. */
 static bool names_a_dtype_of(const search_settings *settings, const op_descriptor *op) {
     dtype_set selecting = op->dtypes;
-    for (int slot = op->input_count; slot < op->operand_count; slot++) {
-        selecting |= op_search_of(op)->own_dtypes[slot];
+    for (int slot = 0; slot < op->operand_count; slot++) {
+        selecting |= slot >= op->input_count || op_search_is_data(op, slot) ? op_search_of(op)->own_dtypes[slot] : 0;
     }
     return settings->dtypes == 0 || (settings->dtypes & selecting) != 0;
 }
@@ -59,9 +59,12 @@ static bool has_canonical_strides(const operand *tensor) {
 
 static bool is_broadcast(const op_case *c, int slot) {
     const operand *tensor = &c->operands[slot];
-    return operand_stored_count(tensor) < operand_count(tensor) ||
-           (op_search_of(c->op)->broadcasts && op_search_is_data(c->op, slot) && !c->operands[0].absent &&
-            !operand_same_shape(tensor, &c->operands[0]));
+    const op_search *hooks = op_search_of(c->op);
+    if (operand_stored_count(tensor) < operand_count(tensor)) {
+        return true;
+    }
+    return hooks->broadcasts && op_search_is_data(c->op, slot) && !c->operands[0].absent &&
+           (hooks->is_stretched != NULL ? hooks->is_stretched(c, slot) : !operand_same_shape(tensor, &c->operands[0]));
 }
 
 bool admission_keeps_form(const search_settings *settings, const op_case *c) {

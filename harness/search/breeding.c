@@ -186,6 +186,7 @@ static void settle_within_limits(draft *d) {
             draft_clear_layouts(d);
         } else {
             frame_fit(&d->frame, &d->random, 1, MAX(frame_count(&d->frame) / 2, 1));
+            d->least_work = 0;
             d->reshaped = true;
         }
         draft_settle(d);
@@ -233,6 +234,8 @@ bool breed(draft *d, draft *mate, const reservoir *parents, const work_order *or
     bool rebuilt =
         !inherits || order->kind >= SHARE_LONG || pick_percent(&d->random, order->kind >= SHARE_TILED ? 25 : 15);
     bool mutate_values = false;
+    d->least_work = order->low;
+    d->most_work = order->kind == SHARE_SMALL && !rebuilt ? 4 * order->high : order->high;
     if (!inherits) {
         draft_start(d, order->op);
     }
@@ -264,6 +267,8 @@ bool breed(draft *d, draft *mate, const reservoir *parents, const work_order *or
 bool breed_small(draft *d, const op_descriptor *op) {
     for (int attempt = 0; attempt < MOST_SMALL_ATTEMPTS; attempt++) {
         draft_start(d, op);
+        d->least_work = 0;
+        d->most_work = 1 + attempt % 512;
         if (attempt > 0) {
             rebuild(d, &(work_order){op, SHARE_SMALL, 1, 1 + attempt % 512, 0}, false);
         }

@@ -8,7 +8,7 @@
  * the dtype has no value there. */
 void ranges_confine(operand *tensor, double low, double high);
 
-/* Does so for every data input that the settings limit. */
+/* Does so for every data input that its operator or the settings limit. */
 void ranges_apply(draft *d);
 
 #endif
