@@ -2,7 +2,6 @@
 
 #include "harness/base/json.h"
 
-#pragma weak formula_oracle
 
 #define CALL_DTYPES (DTYPE_BIT(OPFUZZ_FLOAT32) | DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_BFLOAT16))
 
