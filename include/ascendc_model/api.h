@@ -1,0 +1,35 @@
+/* A CPU model of the Ascend C vector API, written from its public manual. It is not a device: see docs/ascendc.md. */
+#ifndef ASCENDC_MODEL_API_H
+#define ASCENDC_MODEL_API_H
+
+#include <ascendc_model/runtime/standard.h>
+
+/* The model checks its own accesses, and its loops would only slow the sanitizers and blur the kernel's coverage. */
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((no_sanitize("address", "undefined", "coverage"))), apply_to = function)
+#endif
+
+#include <ascendc_model/library/functions.h>
+#include <ascendc_model/library/reduce.h>
+#include <ascendc_model/memory/cast.h>
+#include <ascendc_model/memory/compare.h>
+#include <ascendc_model/memory/copy_nd.h>
+#include <ascendc_model/memory/fill.h>
+#include <ascendc_model/memory/gather.h>
+#include <ascendc_model/runtime/launch.h>
+#include <ascendc_model/scalar.h>
+#include <ascendc_model/sync.h>
+#include <ascendc_model/tiling_data.h>
+
+#if __NPU_ARCH__ == 3510
+#include <ascendc_model/reg/cast.h>
+#include <ascendc_model/reg/rearrange.h>
+#include <ascendc_model/reg/store.h>
+#include <ascendc_model/reg/threads.h>
+#endif
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#endif
+
+#endif

@@ -1,0 +1,3 @@
+#include <ascendc_model/kernel.h>
+
+using namespace AscendC::model::threads;
