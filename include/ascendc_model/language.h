@@ -80,7 +80,8 @@ using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, st
 using std::index_sequence, std::integer_sequence, std::make_index_sequence;
 using std::is_base_of, std::is_const, std::is_convertible, std::is_integral, std::is_integral_v, std::is_pointer;
 using std::is_same, std::is_same_v, std::is_void;
-template <class T> using is_floating_point = std::bool_constant<std::is_convertible_v<T, float> && !std::is_integral_v<T>>;
+template <class T>
+using is_floating_point = std::bool_constant<std::is_convertible_v<T, float> && !std::is_integral_v<T>>;
 template <class T> constexpr bool is_floating_point_v = is_floating_point<T>::value;
 template <class T, class... Choices> constexpr bool is_one_of_v = SupportType<T, Choices...>();
 } // namespace Std

@@ -18,17 +18,35 @@ inline int64_t GetBlockNum() {
 }
 
 /* Each block is one vector core, as in a launch without the cube unit. */
-constexpr int64_t GetSubBlockIdx() { return 0; }
-constexpr int64_t GetSubBlockNum() { return 1; }
-constexpr int64_t GetTaskRatio() { return 1; }
-constexpr int64_t GetTaskRation() { return 1; }
-constexpr uint32_t GetVecLen() { return model::vector_bytes; }
-constexpr int16_t GetDataBlockSizeInBytes() { return model::block_bytes; }
-constexpr uint32_t GetUBSizeInBytes() { return model::unified_buffer_bytes; }
-constexpr uint32_t GetRuntimeUBSize() { return model::unified_buffer_bytes; }
+constexpr int64_t GetSubBlockIdx() {
+    return 0;
+}
+constexpr int64_t GetSubBlockNum() {
+    return 1;
+}
+constexpr int64_t GetTaskRatio() {
+    return 1;
+}
+constexpr int64_t GetTaskRation() {
+    return 1;
+}
+constexpr uint32_t GetVecLen() {
+    return model::vector_bytes;
+}
+constexpr int16_t GetDataBlockSizeInBytes() {
+    return model::block_bytes;
+}
+constexpr uint32_t GetUBSizeInBytes() {
+    return model::unified_buffer_bytes;
+}
+constexpr uint32_t GetRuntimeUBSize() {
+    return model::unified_buffer_bytes;
+}
 
 /* A kernel is given only its own part of the workspace, and no modelled call uses the system's. */
-inline uint8_t *GetUserWorkspace(uint8_t *workspace) { return workspace; }
+inline uint8_t *GetUserWorkspace(uint8_t *workspace) {
+    return workspace;
+}
 inline void SetSysWorkspace(uint8_t *) {}
 inline void SetSysWorkSpace(uint8_t *) {}
 
@@ -49,8 +67,12 @@ template <int8_t first, int8_t last> void ResetCtrlSpr() {
 /* Every core starts in the state that this sets. */
 inline void InitSocState() {}
 
-template <SpecialPurposeReg> int64_t GetSpr() { return model::core().squeezed_bytes; }
-template <SpecialPurposeReg> void ClearSpr() { model::core().squeezed_bytes = 0; }
+template <SpecialPurposeReg> int64_t GetSpr() {
+    return model::core().squeezed_bytes;
+}
+template <SpecialPurposeReg> void ClearSpr() {
+    model::core().squeezed_bytes = 0;
+}
 
 [[noreturn]] inline void Trap() {
     model::current_call = "Trap";
@@ -66,16 +88,26 @@ constexpr int32_t CeilDivision(int32_t dividend, int32_t divisor) {
     return divisor == 0 ? 0 : static_cast<int32_t>(model::divide_up(dividend, divisor));
 }
 
-constexpr uint32_t DivCeil(uint32_t dividend, uint32_t divisor) { return (dividend + divisor - 1) / divisor; }
-constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return DivCeil(value, unit) * unit; }
+constexpr uint32_t DivCeil(uint32_t dividend, uint32_t divisor) {
+    return (dividend + divisor - 1) / divisor;
+}
+constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) {
+    return DivCeil(value, unit) * unit;
+}
 
 template <class A, class B, class = decltype(A{} % B{})> constexpr auto Ceil(A dividend, B divisor) {
     return divisor == 0 ? 0 : (dividend + divisor - 1) / divisor;
 }
 
-template <class T> constexpr float ToFloat(const T &value) { return static_cast<float>(value); }
-inline bfloat16_t ToBfloat16(float value) { return value; }
-inline bfloat16_t Cast(float value) { return value; }
+template <class T> constexpr float ToFloat(const T &value) {
+    return static_cast<float>(value);
+}
+inline bfloat16_t ToBfloat16(float value) {
+    return value;
+}
+inline bfloat16_t Cast(float value) {
+    return value;
+}
 
 template <class T, class U = float, std::enable_if_t<!std::is_arithmetic_v<T>, int> = 0> constexpr U Cast(T value) {
     return static_cast<U>(model::widen(value));
@@ -85,21 +117,35 @@ template <class From, class To, RoundMode mode> To Cast(From value) {
     return model::narrow<To>(model::widen(value), mode, model::is_integer<To>);
 }
 
-template <class From, class To, RoundMode mode> To ScalarCast(From value) { return Cast<From, To, mode>(value); }
+template <class From, class To, RoundMode mode> To ScalarCast(From value) {
+    return Cast<From, To, mode>(value);
+}
 
-template <int bit> int64_t GetBitCount(uint64_t value) { return __builtin_popcountll(bit != 0 ? value : ~value); }
+template <int bit> int64_t GetBitCount(uint64_t value) {
+    return __builtin_popcountll(bit != 0 ? value : ~value);
+}
 
 template <int bit> int64_t GetSFFValue(uint64_t value) {
     return __builtin_ffsll(static_cast<long long>(bit != 0 ? value : ~value)) - 1;
 }
 
-inline int64_t CountLeadingZero(uint64_t value) { return value == 0 ? 64 : __builtin_clzll(value); }
-template <int bit> int64_t ScalarGetCountOfValue(uint64_t value) { return GetBitCount<bit>(value); }
-template <int bit> int64_t ScalarGetSFFValue(uint64_t value) { return GetSFFValue<bit>(value); }
-inline int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(value); }
+inline int64_t CountLeadingZero(uint64_t value) {
+    return value == 0 ? 64 : __builtin_clzll(value);
+}
+template <int bit> int64_t ScalarGetCountOfValue(uint64_t value) {
+    return GetBitCount<bit>(value);
+}
+template <int bit> int64_t ScalarGetSFFValue(uint64_t value) {
+    return GetSFFValue<bit>(value);
+}
+inline int64_t ScalarCountLeadingZero(uint64_t value) {
+    return CountLeadingZero(value);
+}
 
 template <class T> class NumericLimits {
-    static constexpr T coded(uint32_t code) { return __builtin_bit_cast(T, static_cast<model::BitsOf<T>>(code)); }
+    static constexpr T coded(uint32_t code) {
+        return __builtin_bit_cast(T, static_cast<model::BitsOf<T>>(code));
+    }
     static constexpr const model::Format *format = model::format_of<T>;
     static constexpr uint32_t sign = sizeof(T) <= 4 ? 1U << (8 * sizeof(T) - 1) % 32 : 0;
 
@@ -125,10 +171,18 @@ template <class T> class NumericLimits {
             return coded(1U << format->fraction_bits);
         }
     }
-    static constexpr T Infinity() { return coded(format->overflow); }
-    static constexpr T NegativeInfinity() { return coded(sign | format->overflow); }
-    static constexpr T QuietNaN() { return coded(format->nan); }
-    static constexpr T DeNormMin() { return coded(1); }
+    static constexpr T Infinity() {
+        return coded(format->overflow);
+    }
+    static constexpr T NegativeInfinity() {
+        return coded(sign | format->overflow);
+    }
+    static constexpr T QuietNaN() {
+        return coded(format->nan);
+    }
+    static constexpr T DeNormMin() {
+        return coded(1);
+    }
 };
 
 } // namespace AscendC

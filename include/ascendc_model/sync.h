@@ -21,7 +21,8 @@ template <pipe_t> void PipeBarrier() {}
 template <HardEvent> void SetFlag(int32_t) {}
 template <HardEvent> void WaitFlag(int32_t) {}
 template <MemDsbT> void DataSyncBarrier() {}
-template <class T, CacheLine, DcciDst = DcciDst::CACHELINE_OUT> void DataCacheCleanAndInvalid(const GlobalTensor<T> &) {}
+template <class T, CacheLine, DcciDst = DcciDst::CACHELINE_OUT>
+void DataCacheCleanAndInvalid(const GlobalTensor<T> &) {}
 template <class T> void DataCachePreload(const GlobalTensor<uint64_t> &, T) {}
 inline void ICachePreLoad(int64_t) {}
 inline void NdDmaDci() {}
@@ -53,7 +54,10 @@ namespace model {
 template <class T> void combine(uint8_t *old_values, const uint8_t *new_values, int64_t bytes, Atomic kind) {
     for (int64_t i = 0; i < bytes / int64_t{sizeof(T)}; i++) {
         Wide<T> a = widen(get_lane<T>(old_values, i)), b = widen(get_lane<T>(new_values, i));
-        set_lane(old_values, i, narrow<T>(kind == Atomic::add ? op::add::of(a, b) : kind == Atomic::max ? larger(a, b) : smaller(a, b)));
+        set_lane(old_values, i,
+                 narrow<T>(kind == Atomic::add   ? op::add::of(a, b)
+                           : kind == Atomic::max ? larger(a, b)
+                                                 : smaller(a, b)));
     }
 }
 
@@ -66,18 +70,31 @@ template <class T> T update_scalar(const char *name, T *address, T value, Atomic
     current_call = name;
     global_memory().check_bounds(address, reinterpret_cast<uintptr_t>(address), sizeof value, "writes");
     T old = *address;
-    global_memory().update(address, reinterpret_cast<uintptr_t>(address), reinterpret_cast<uint8_t *>(&value), sizeof value, combine<T>, kind);
+    global_memory().update(address, reinterpret_cast<uintptr_t>(address), reinterpret_cast<uint8_t *>(&value),
+                           sizeof value, combine<T>, kind);
     return old;
 }
 
 } // namespace model
 
-template <class T> void SetAtomicAdd() { model::set_atomic<T>(model::Atomic::add); }
-template <class T> void SetAtomicMax() { model::set_atomic<T>(model::Atomic::max); }
-template <class T> void SetAtomicMin() { model::set_atomic<T>(model::Atomic::min); }
-template <class T> void SetAtomicType() { model::set_atomic<T>(model::core().atomic); }
-inline void SetAtomicNone() { model::core().atomic = model::Atomic::none; }
-inline void DisableDmaAtomic() { SetAtomicNone(); }
+template <class T> void SetAtomicAdd() {
+    model::set_atomic<T>(model::Atomic::add);
+}
+template <class T> void SetAtomicMax() {
+    model::set_atomic<T>(model::Atomic::max);
+}
+template <class T> void SetAtomicMin() {
+    model::set_atomic<T>(model::Atomic::min);
+}
+template <class T> void SetAtomicType() {
+    model::set_atomic<T>(model::core().atomic);
+}
+inline void SetAtomicNone() {
+    model::core().atomic = model::Atomic::none;
+}
+inline void DisableDmaAtomic() {
+    SetAtomicNone();
+}
 
 template <class T> T AtomicAdd(T *address, model::Given<T> value) {
     return model::update_scalar("AtomicAdd", address, value, model::Atomic::add);

@@ -8,18 +8,40 @@ enum { ASCENDC_TPL_1_BW = 1, ASCENDC_TPL_2_BW = 2, ASCENDC_TPL_4_BW = 4, ASCENDC
 enum { ASCENDC_TPL_UI_RANGE, ASCENDC_TPL_UI_LIST, ASCENDC_TPL_UI_MIX };
 enum { ASCENDC_TPL_AIV_ONLY, ASCENDC_TPL_MIX_AIV_1_0 = 4 };
 enum {
-    C_DT_FLOAT, C_DT_FLOAT16, C_DT_INT8, C_DT_INT32, C_DT_UINT8, C_DT_INT16 = 6, C_DT_UINT16, C_DT_UINT32, C_DT_INT64, C_DT_UINT64,
-    C_DT_DOUBLE, C_DT_BOOL, C_DT_BF16 = 27, C_DT_INT4 = 29, C_DT_HIFLOAT8 = 34, C_DT_FLOAT8_E5M2, C_DT_FLOAT8_E4M3FN, C_DT_FLOAT8_E8M0,
-    C_DT_FLOAT4_E2M1 = 40, C_DT_FLOAT4_E1M2
+    C_DT_FLOAT,
+    C_DT_FLOAT16,
+    C_DT_INT8,
+    C_DT_INT32,
+    C_DT_UINT8,
+    C_DT_INT16 = 6,
+    C_DT_UINT16,
+    C_DT_UINT32,
+    C_DT_INT64,
+    C_DT_UINT64,
+    C_DT_DOUBLE,
+    C_DT_BOOL,
+    C_DT_BF16 = 27,
+    C_DT_INT4 = 29,
+    C_DT_HIFLOAT8 = 34,
+    C_DT_FLOAT8_E5M2,
+    C_DT_FLOAT8_E4M3FN,
+    C_DT_FLOAT8_E8M0,
+    C_DT_FLOAT4_E2M1 = 40,
+    C_DT_FLOAT4_E1M2
 };
 
 namespace AscendC::model {
 
 /* The C++ type of each dtype's number. */
 template <int dtype>
-using TypeOf = std::tuple_element_t<dtype <= C_DT_BOOL ? dtype : dtype == C_DT_BF16 ? 13 : dtype == C_DT_INT4 ? 14 : dtype - 19,
-    std::tuple<float, half, int8_t, int32_t, uint8_t, void, int16_t, uint16_t, uint32_t, int64_t, uint64_t, double, bool, bfloat16_t, int4x2_t,
-               hifloat8_t, fp8_e5m2_t, fp8_e4m3fn_t, fp8_e8m0_t, void, void, fp4x2_e2m1_t, fp4x2_e1m2_t>>;
+using TypeOf =
+    std::tuple_element_t<dtype <= C_DT_BOOL   ? dtype
+                         : dtype == C_DT_BF16 ? 13
+                         : dtype == C_DT_INT4 ? 14
+                                              : dtype - 19,
+                         std::tuple<float, half, int8_t, int32_t, uint8_t, void, int16_t, uint16_t, uint32_t, int64_t,
+                                    uint64_t, double, bool, bfloat16_t, int4x2_t, hifloat8_t, fp8_e5m2_t, fp8_e4m3fn_t,
+                                    fp8_e8m0_t, void, void, fp4x2_e2m1_t, fp4x2_e1m2_t>>;
 
 /* A template parameter, with the values that it may take. */
 struct KeyParameter {
@@ -119,7 +141,9 @@ template <size_t N> KeySelections(const KeyParameters &, const KeyParameters (&)
 /* One template argument. It converts to a parameter of any integer or enum type. */
 template <uint64_t given> struct KeyValue {
     static constexpr uint64_t value = given;
-    template <class T> constexpr operator T() const { return static_cast<T>(given); }
+    template <class T> constexpr operator T() const {
+        return static_cast<T>(given);
+    }
 };
 
 template <const auto &keys, int combination, class Use, size_t... parameter>
@@ -129,15 +153,18 @@ bool use_if_key(uint64_t key, Use &use, std::index_sequence<parameter...>) {
 }
 
 /* Calls `use` with the template arguments that the key stands for. Returns whether any selection has them. */
-template <const auto &keys, class Use, size_t... combination> bool use_key(uint64_t key, Use use, std::index_sequence<combination...>) {
+template <const auto &keys, class Use, size_t... combination>
+bool use_key(uint64_t key, Use use, std::index_sequence<combination...>) {
     bool found = false;
-    (void)std::initializer_list<bool>{(found = found || use_if_key<keys, combination>(key, use, std::make_index_sequence<keys.declared.count>{}))...};
+    (void)std::initializer_list<bool>{
+        (found = found || use_if_key<keys, combination>(key, use, std::make_index_sequence<keys.declared.count>{}))...};
     return found;
 }
 
 } // namespace AscendC::model
 
-#define ASCENDC_MODEL_PARAMETER(name, bits, has_mode, ...) AscendC::model::KeyParameter(#name, bits, has_mode, {__VA_ARGS__})
+#define ASCENDC_MODEL_PARAMETER(name, bits, has_mode, ...)                                                             \
+    AscendC::model::KeyParameter(#name, bits, has_mode, {__VA_ARGS__})
 #define ASCENDC_TPL_UINT_DECL(name, bits, ...) ASCENDC_MODEL_PARAMETER(name, bits, true, __VA_ARGS__)
 #define ASCENDC_TPL_UINT_SEL(name, ...) ASCENDC_MODEL_PARAMETER(name, 0, true, __VA_ARGS__)
 #define ASCENDC_TPL_BOOL_DECL(name, ...) ASCENDC_MODEL_PARAMETER(name, 1, false, __VA_ARGS__)
@@ -156,10 +183,14 @@ template <const auto &keys, class Use, size_t... combination> bool use_key(uint6
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) AscendC::model::KeyParameter()
 
 #define ASCENDC_TPL_ARGS_DECL(name, ...) static constexpr AscendC::model::KeyParameters ascendc_parameters{__VA_ARGS__};
-#define ASCENDC_TPL_ARGS_SEL(...) AscendC::model::KeyParameters{__VA_ARGS__}
-#define ASCENDC_TPL_SEL(...) \
-    static constexpr AscendC::model::KeyParameters ascendc_selections[] = {__VA_ARGS__}; \
-    [[maybe_unused]] static constexpr AscendC::model::KeySelections ascendc_keys{ascendc_parameters, ascendc_selections};
+#define ASCENDC_TPL_ARGS_SEL(...)                                                                                      \
+    AscendC::model::KeyParameters {                                                                                    \
+        __VA_ARGS__                                                                                                    \
+    }
+#define ASCENDC_TPL_SEL(...)                                                                                           \
+    static constexpr AscendC::model::KeyParameters ascendc_selections[] = {__VA_ARGS__};                               \
+    [[maybe_unused]] static constexpr AscendC::model::KeySelections ascendc_keys{ascendc_parameters,                   \
+                                                                                 ascendc_selections};
 #define GET_TPL_TILING_KEY(...) ascendc_parameters.encode({__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 

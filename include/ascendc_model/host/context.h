@@ -13,8 +13,12 @@ template <class T> struct TypedContinuousVector {
     const T *elements;
     size_t count;
 
-    size_t GetSize() const { return count; }
-    const T *GetData() const { return elements; }
+    size_t GetSize() const {
+        return count;
+    }
+    const T *GetData() const {
+        return elements;
+    }
 };
 using ContinuousVector = TypedContinuousVector<void>;
 
@@ -46,24 +50,46 @@ class Attribute {
 struct RuntimeAttrs {
     std::vector<Attribute> values;
 
-    size_t GetAttrNum() const { return values.size(); }
+    size_t GetAttrNum() const {
+        return values.size();
+    }
     template <class T> const T *GetAttrPointer(size_t index) const {
         return index < values.size() ? static_cast<const T *>(values[index].address()) : nullptr;
     }
-    const int64_t *GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
-    const float *GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
-    const bool *GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
-    const char *GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    const TypedContinuousVector<int64_t> *GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
+    const int64_t *GetInt(size_t index) const {
+        return GetAttrPointer<int64_t>(index);
+    }
+    const float *GetFloat(size_t index) const {
+        return GetAttrPointer<float>(index);
+    }
+    const bool *GetBool(size_t index) const {
+        return GetAttrPointer<bool>(index);
+    }
+    const char *GetStr(size_t index) const {
+        return GetAttrPointer<char>(index);
+    }
+    const TypedContinuousVector<int64_t> *GetListInt(size_t index) const {
+        return GetAttrPointer<TypedContinuousVector<int64_t>>(index);
+    }
 };
 
 class TilingData {
   public:
-    void *GetData() { return bytes; }
-    const void *GetData() const { return bytes; }
-    size_t GetCapacity() const { return sizeof bytes; }
-    size_t GetDataSize() const { return size; }
-    void SetDataSize(size_t used) { size = used; }
+    void *GetData() {
+        return bytes;
+    }
+    const void *GetData() const {
+        return bytes;
+    }
+    size_t GetCapacity() const {
+        return sizeof bytes;
+    }
+    size_t GetDataSize() const {
+        return size;
+    }
+    void SetDataSize(size_t used) {
+        size = used;
+    }
     template <class T> ge::graphStatus Append(const T &value) {
         if (size + sizeof value > sizeof bytes) {
             return ge::GRAPH_FAILED;
@@ -84,14 +110,30 @@ struct ComputeNodeInfo {
     std::vector<Tensor> inputs, outputs;
     RuntimeAttrs attributes;
 
-    const char *GetNodeName() const { return name; }
-    const char *GetNodeType() const { return name; }
-    const ComputeNodeInfo *GetComputeNodeInfo() const { return this; }
-    const RuntimeAttrs *GetAttrs() const { return &attributes; }
-    size_t GetIrInputsNum() const { return inputs.size(); }
-    size_t GetOutputsNum() const { return outputs.size(); }
-    size_t GetComputeNodeInputNum() const { return GetInputsNum(); }
-    size_t GetComputeNodeOutputNum() const { return outputs.size(); }
+    const char *GetNodeName() const {
+        return name;
+    }
+    const char *GetNodeType() const {
+        return name;
+    }
+    const ComputeNodeInfo *GetComputeNodeInfo() const {
+        return this;
+    }
+    const RuntimeAttrs *GetAttrs() const {
+        return &attributes;
+    }
+    size_t GetIrInputsNum() const {
+        return inputs.size();
+    }
+    size_t GetOutputsNum() const {
+        return outputs.size();
+    }
+    size_t GetComputeNodeInputNum() const {
+        return GetInputsNum();
+    }
+    size_t GetComputeNodeOutputNum() const {
+        return outputs.size();
+    }
     size_t GetInputsNum() const {
         size_t count = 0;
         for (const Tensor &input : inputs) {
@@ -112,23 +154,47 @@ struct ComputeNodeInfo {
     const Tensor *GetOptionalInputTensor(size_t index) const {
         return index < inputs.size() && inputs[index].dtype != ge::DT_UNDEFINED ? &inputs[index] : nullptr;
     }
-    const Tensor *GetRequiredInputTensor(size_t index) const { return GetOptionalInputTensor(index); }
-    const StorageShape *GetInputShape(size_t index) const { return GetInputTensor(index); }
-    const StorageShape *GetOptionalInputShape(size_t index) const { return GetOptionalInputTensor(index); }
-    const StorageShape *GetRequiredInputShape(size_t index) const { return GetOptionalInputTensor(index); }
-    const StorageShape *GetOutputShape(size_t index) const { return index < outputs.size() ? &outputs[index] : nullptr; }
-    const CompileTimeTensorDesc *GetInputDesc(size_t index) const { return GetInputTensor(index); }
-    const CompileTimeTensorDesc *GetOptionalInputDesc(size_t index) const { return GetOptionalInputTensor(index); }
-    const CompileTimeTensorDesc *GetRequiredInputDesc(size_t index) const { return GetOptionalInputTensor(index); }
-    const CompileTimeTensorDesc *GetOutputDesc(size_t index) const { return index < outputs.size() ? &outputs[index] : nullptr; }
+    const Tensor *GetRequiredInputTensor(size_t index) const {
+        return GetOptionalInputTensor(index);
+    }
+    const StorageShape *GetInputShape(size_t index) const {
+        return GetInputTensor(index);
+    }
+    const StorageShape *GetOptionalInputShape(size_t index) const {
+        return GetOptionalInputTensor(index);
+    }
+    const StorageShape *GetRequiredInputShape(size_t index) const {
+        return GetOptionalInputTensor(index);
+    }
+    const StorageShape *GetOutputShape(size_t index) const {
+        return index < outputs.size() ? &outputs[index] : nullptr;
+    }
+    const CompileTimeTensorDesc *GetInputDesc(size_t index) const {
+        return GetInputTensor(index);
+    }
+    const CompileTimeTensorDesc *GetOptionalInputDesc(size_t index) const {
+        return GetOptionalInputTensor(index);
+    }
+    const CompileTimeTensorDesc *GetRequiredInputDesc(size_t index) const {
+        return GetOptionalInputTensor(index);
+    }
+    const CompileTimeTensorDesc *GetOutputDesc(size_t index) const {
+        return index < outputs.size() ? &outputs[index] : nullptr;
+    }
 };
 
 struct TilingParseContext : ComputeNodeInfo {
     std::shared_ptr<void> compile_info;
 
-    fe::PlatFormInfos *GetPlatformInfo() const { return &AscendC::model::current_platform; }
-    template <class T> T *GetCompiledInfo() const { return static_cast<T *>(compile_info.get()); }
-    const char *GetCompiledJson() const { return "{}"; }
+    fe::PlatFormInfos *GetPlatformInfo() const {
+        return &AscendC::model::current_platform;
+    }
+    template <class T> T *GetCompiledInfo() const {
+        return static_cast<T *>(compile_info.get());
+    }
+    const char *GetCompiledJson() const {
+        return "{}";
+    }
 };
 
 struct TilingContext : TilingParseContext {
@@ -138,25 +204,51 @@ struct TilingContext : TilingParseContext {
     size_t workspace_sizes[16] = {};
     TilingData data;
 
-    const void *GetCompileInfo() const { return compile_info.get(); }
-    template <class T> const T *GetCompileInfo() const { return GetCompiledInfo<T>(); }
-    int32_t GetDeterministic() const { return 0; }
-    size_t *GetWorkspaceSizes(size_t count) { return count <= 16 ? workspace_sizes : nullptr; }
-    TilingData *GetRawTilingData() { return &data; }
+    const void *GetCompileInfo() const {
+        return compile_info.get();
+    }
+    template <class T> const T *GetCompileInfo() const {
+        return GetCompiledInfo<T>();
+    }
+    int32_t GetDeterministic() const {
+        return 0;
+    }
+    size_t *GetWorkspaceSizes(size_t count) {
+        return count <= 16 ? workspace_sizes : nullptr;
+    }
+    TilingData *GetRawTilingData() {
+        return &data;
+    }
     template <class T> T *GetTilingData() {
         data.SetDataSize(sizeof(T));
         return sizeof(T) <= data.GetCapacity() ? static_cast<T *>(data.GetData()) : nullptr;
     }
 
-    uint64_t GetTilingKey() const { return key; }
-    uint32_t GetBlockDim() const { return blocks; }
-    ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetBlockDim(uint32_t count) { return blocks = count, ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
-    ge::graphStatus SetNeedAtomic(bool needed) { return needs_cleared_outputs = needed, ge::GRAPH_SUCCESS; }
+    uint64_t GetTilingKey() const {
+        return key;
+    }
+    uint32_t GetBlockDim() const {
+        return blocks;
+    }
+    ge::graphStatus SetTilingKey(uint64_t value) {
+        return key = value, ge::GRAPH_SUCCESS;
+    }
+    ge::graphStatus SetBlockDim(uint32_t count) {
+        return blocks = count, ge::GRAPH_SUCCESS;
+    }
+    ge::graphStatus SetSimdNumBlocks(uint32_t count) {
+        return SetBlockDim(count);
+    }
+    ge::graphStatus SetNeedAtomic(bool needed) {
+        return needs_cleared_outputs = needed, ge::GRAPH_SUCCESS;
+    }
     /* These two change how a device schedules and caches, and no result. */
-    ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetLocalMemorySize(uint32_t) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetScheduleMode(uint32_t) {
+        return ge::GRAPH_SUCCESS;
+    }
+    ge::graphStatus SetLocalMemorySize(uint32_t) {
+        return ge::GRAPH_SUCCESS;
+    }
 };
 
 struct Registration {
@@ -170,20 +262,27 @@ struct Registration {
         return registrations;
     }
 
-    Registration &Tiling(ge::graphStatus (*function)(TilingContext *), size_t = 0) { return tiling = function, *this; }
+    Registration &Tiling(ge::graphStatus (*function)(TilingContext *), size_t = 0) {
+        return tiling = function, *this;
+    }
     template <class CompileInfo> Registration &TilingParse(ge::graphStatus (*function)(TilingParseContext *)) {
         parse = function;
         make_compile_info = [] { return std::shared_ptr<void>(std::make_shared<CompileInfo>()); };
         return *this;
     }
     /* A tiling function may read every input's data here. */
-    Registration &TilingInputsDataDependency(std::initializer_list<int32_t>) { return *this; }
-    Registration &InputsDataDependency(std::initializer_list<int32_t>) { return *this; }
+    Registration &TilingInputsDataDependency(std::initializer_list<int32_t>) {
+        return *this;
+    }
+    Registration &InputsDataDependency(std::initializer_list<int32_t>) {
+        return *this;
+    }
 };
 
 } // namespace gert
 
-#define IMPL_OP_OPTILING(name) \
-    [[maybe_unused]] static gert::Registration &ascendc_registration_##name = gert::Registration::all().emplace_back(gert::Registration{#name})
+#define IMPL_OP_OPTILING(name)                                                                                         \
+    [[maybe_unused]] static gert::Registration &ascendc_registration_##name =                                          \
+        gert::Registration::all().emplace_back(gert::Registration{#name})
 
 #endif

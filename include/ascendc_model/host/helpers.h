@@ -40,14 +40,15 @@
 #define OP_LOGE_WITH_INVALID_INPUT_DTYPE OP_LOGE
 #define OP_LOGE_WITH_INVALID_INPUT_SHAPE OP_LOGE
 
-#define OP_CHECK_IF(condition, log, action) \
-    do { \
-        if (condition) { \
-            log; \
-            action; \
-        } \
+#define OP_CHECK_IF(condition, log, action)                                                                            \
+    do {                                                                                                               \
+        if (condition) {                                                                                               \
+            log;                                                                                                       \
+            action;                                                                                                    \
+        }                                                                                                              \
     } while (0)
-#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) OP_CHECK_IF((pointer) == nullptr, OP_LOGE(pointer is null), return ge::GRAPH_FAILED)
+#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer)                                                                   \
+    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(pointer is null), return ge::GRAPH_FAILED)
 
 using errno_t = int;
 #define EOK 0
@@ -63,23 +64,47 @@ inline errno_t memcpy_s(void *to, size_t capacity, const void *from, size_t coun
 namespace Ops::Base {
 
 /* Tiling functions count on what these give for a divisor of 0. */
-template <class T> constexpr T FloorDiv(T value, T divisor) { return divisor == 0 ? value : value / divisor; }
-template <class T> constexpr T FloorAlign(T value, T unit) { return FloorDiv(value, unit) * unit; }
+template <class T> constexpr T FloorDiv(T value, T divisor) {
+    return divisor == 0 ? value : value / divisor;
+}
+template <class T> constexpr T FloorAlign(T value, T unit) {
+    return FloorDiv(value, unit) * unit;
+}
 template <class T> constexpr T CeilDiv(T value, T divisor) {
     return FloorDiv(value, divisor) + (divisor != 0 && value % divisor != 0 && (value > 0) == (divisor > 0));
 }
-template <class T> constexpr T CeilAlign(T value, T unit) { return CeilDiv(value, unit) * unit; }
+template <class T> constexpr T CeilAlign(T value, T unit) {
+    return CeilDiv(value, unit) * unit;
+}
 
-inline uint32_t GetAivCoreNum(const gert::TilingParseContext *context) { return context->GetPlatformInfo()->cores; }
-inline uint32_t GetUbSize(const gert::TilingParseContext *) { return AscendC::model::unified_buffer_bytes; }
-inline uint32_t GetUbBlockSize(const gert::TilingParseContext *) { return AscendC::model::block_bytes; }
-inline uint32_t GetVRegSize(const gert::TilingParseContext *) { return AscendC::model::vector_bytes; }
-inline uint32_t GetCacheLineSize(const gert::TilingParseContext *) { return 256; }
-inline uint32_t GetSimtMaxThreadNum(const gert::TilingParseContext *) { return 2048; }
-inline uint32_t GetWorkspaceSize(const gert::TilingParseContext *) { return AscendC::model::system_workspace_bytes; }
+inline uint32_t GetAivCoreNum(const gert::TilingParseContext *context) {
+    return context->GetPlatformInfo()->cores;
+}
+inline uint32_t GetUbSize(const gert::TilingParseContext *) {
+    return AscendC::model::unified_buffer_bytes;
+}
+inline uint32_t GetUbBlockSize(const gert::TilingParseContext *) {
+    return AscendC::model::block_bytes;
+}
+inline uint32_t GetVRegSize(const gert::TilingParseContext *) {
+    return AscendC::model::vector_bytes;
+}
+inline uint32_t GetCacheLineSize(const gert::TilingParseContext *) {
+    return 256;
+}
+inline uint32_t GetSimtMaxThreadNum(const gert::TilingParseContext *) {
+    return 2048;
+}
+inline uint32_t GetWorkspaceSize(const gert::TilingParseContext *) {
+    return AscendC::model::system_workspace_bytes;
+}
 
-inline std::string ToString(ge::DataType dtype) { return ge::TypeUtils::DataTypeToSerialString(dtype); }
-inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
+inline std::string ToString(ge::DataType dtype) {
+    return ge::TypeUtils::DataTypeToSerialString(dtype);
+}
+inline std::string ToString(ge::Format format) {
+    return ge::TypeUtils::FormatToSerialString(format);
+}
 inline std::string ToString(const gert::Shape &shape) {
     std::string text;
     for (size_t axis = 0; axis < shape.GetDimNum(); axis++) {

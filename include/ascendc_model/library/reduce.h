@@ -20,7 +20,9 @@ using MeanParams = SumParams;
 namespace model {
 
 /* `pitch` is the distance between rows, in elements. */
-template <class T> void reduce_axis(const char *name, ReduceType type, const Place &dst, const Place &src, int64_t rows, int64_t columns, int64_t pitch, bool along_rows) {
+template <class T>
+void reduce_axis(const char *name, ReduceType type, const Place &dst, const Place &src, int64_t rows, int64_t columns,
+                 int64_t pitch, bool along_rows) {
     counted(name, 0, lanes_of<T>());
     check_alignment("dst", dst.at);
     check_alignment("src", src.at);
@@ -37,15 +39,17 @@ template <class T> void reduce_axis(const char *name, ReduceType type, const Pla
 } // namespace model
 
 /* Before the 950 rows are always padded to whole blocks, and on it never. */
-#define ASCENDC_MODEL_AXIS_REDUCTION(Name, type) \
-    template <class T, class Axes, bool isReuseSource = false> \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t *shape, bool) { \
-        int64_t pitch = model::has_registers ? shape[1] : model::whole_blocks(shape[1] * sizeof(T)) / sizeof(T); \
-        model::reduce_axis<T>(#Name, ReduceType::type, dst.place, src.place, shape[0], shape[1], pitch, std::is_same_v<Axes, Pattern::Reduce::AR>); \
-    } \
-    template <class T, class Axes, bool isReuseSource = false> \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const model::Work &, const uint32_t *shape, bool padded) { \
-        Name<T, Axes>(dst, src, shape, padded); \
+#define ASCENDC_MODEL_AXIS_REDUCTION(Name, type)                                                                       \
+    template <class T, class Axes, bool isReuseSource = false>                                                         \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t *shape, bool) {                     \
+        int64_t pitch = model::has_registers ? shape[1] : model::whole_blocks(shape[1] * sizeof(T)) / sizeof(T);       \
+        model::reduce_axis<T>(#Name, ReduceType::type, dst.place, src.place, shape[0], shape[1], pitch,                \
+                              std::is_same_v<Axes, Pattern::Reduce::AR>);                                              \
+    }                                                                                                                  \
+    template <class T, class Axes, bool isReuseSource = false>                                                         \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const model::Work &, const uint32_t *shape,        \
+              bool padded) {                                                                                           \
+        Name<T, Axes>(dst, src, shape, padded);                                                                        \
     }
 ASCENDC_MODEL_AXIS_REDUCTION(ReduceSum, SUM)
 ASCENDC_MODEL_AXIS_REDUCTION(ReduceMax, MAX)
@@ -55,7 +59,8 @@ template <class T> void Sum(const LocalTensor<T> &dst, const LocalTensor<T> &src
     model::reduce_axis<T>("Sum", ReduceType::SUM, dst.place, src.place, params.outter, params.n, params.inner, true);
 }
 
-template <class T> void Sum(const LocalTensor<T> &dst, const LocalTensor<T> &src, const model::Work &, const SumParams &params) {
+template <class T>
+void Sum(const LocalTensor<T> &dst, const LocalTensor<T> &src, const model::Work &, const SumParams &params) {
     Sum(dst, src, params);
 }
 

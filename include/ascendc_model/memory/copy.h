@@ -17,7 +17,8 @@ struct DataCopyParams {
     };
 
     constexpr DataCopyParams() {}
-    constexpr DataCopyParams(model::Number count, model::Number length, model::Number source_gap, model::Number target_gap)
+    constexpr DataCopyParams(model::Number count, model::Number length, model::Number source_gap,
+                             model::Number target_gap)
         : blockCount(count.value), blockLen(length.value), srcStride(source_gap.value), dstStride(target_gap.value) {}
 };
 
@@ -29,7 +30,8 @@ struct DataCopyExtParams {
     uint32_t rsv = 0;
 
     constexpr DataCopyExtParams() = default;
-    constexpr DataCopyExtParams(model::Number count, model::Number length, model::Number source_gap, model::Number target_gap, model::Number)
+    constexpr DataCopyExtParams(model::Number count, model::Number length, model::Number source_gap,
+                                model::Number target_gap, model::Number)
         : blockCount(count.value), blockLen(length.value), srcStride(source_gap.value), dstStride(target_gap.value) {}
 };
 
@@ -41,7 +43,8 @@ template <class T> struct DataCopyPadExtParams {
     constexpr DataCopyPadExtParams() = default;
     template <class V = T>
     constexpr DataCopyPadExtParams(model::Number pads, model::Number left, model::Number right, V value)
-        : isPad(pads.value != 0), leftPadding(left.value), rightPadding(right.value), paddingValue(model::to_element<T>(value)) {}
+        : isPad(pads.value != 0), leftPadding(left.value), rightPadding(right.value),
+          paddingValue(model::to_element<T>(value)) {}
 };
 
 /* Its value is the bits of an element. */
@@ -74,13 +77,15 @@ inline Rows counted_rows(Number count, int bits) {
     int64_t bytes = in_range("count", count.value, 0, UINT32_MAX) * bits / 8;
     if (bytes % block_bytes != 0) {
         broken("partial-block", "of %lld elements is %lld bytes, which the device cuts to %lld",
-               static_cast<long long>(count.value), static_cast<long long>(bytes), static_cast<long long>(bytes / block_bytes * block_bytes));
+               static_cast<long long>(count.value), static_cast<long long>(bytes),
+               static_cast<long long>(bytes / block_bytes * block_bytes));
     }
     return {1, bytes, 0, 0};
 }
 
 /* With one row the gaps mean nothing, and kernels leave any value there. */
-inline Rows rows_of(const char *name, const DataCopyParams &params, int64_t unit, int64_t source_unit, int64_t target_unit) {
+inline Rows rows_of(const char *name, const DataCopyParams &params, int64_t unit, int64_t source_unit,
+                    int64_t target_unit) {
     current_call = name;
     Rows rows{params.blockCount.checked("blockCount", 4095), params.blockLen.checked("blockLen") * unit, 0, 0};
     if (rows.count > 1) {
@@ -101,7 +106,8 @@ inline Rows padded_rows(const DataCopyParams &params, bool inward) {
 inline Rows padded_rows(const DataCopyExtParams &params, bool inward) {
     current_call = "DataCopyPad";
     Rows rows{params.blockCount.checked("blockCount", 4095), params.blockLen.checked("blockLen", 2097151), 0, 0};
-    int64_t global_most = has_registers ? (int64_t{1} << 40) - 1 : UINT32_MAX, local_most = has_registers ? 65535 : UINT32_MAX;
+    int64_t global_most = has_registers ? (int64_t{1} << 40) - 1 : UINT32_MAX,
+            local_most = has_registers ? 65535 : UINT32_MAX;
     if (rows.count > 1 && inward) {
         rows.source_gap = in_range("srcStride", params.srcStride.value, has_registers ? -rows.length : 0, global_most);
         rows.target_gap = params.dstStride.checked("dstStride", local_most) * block_bytes;
@@ -136,7 +142,8 @@ inline void pad(uint8_t *at, int64_t bytes, const void *value, int64_t element) 
     }
 }
 
-inline void copy_in(const Place &to, const void *origin, uintptr_t from, const Rows &rows, Padding padding = {}, bool compact = false) {
+inline void copy_in(const Place &to, const void *origin, uintptr_t from, const Rows &rows, Padding padding = {},
+                    bool compact = false) {
     /* Compact rows lie end to end, and are padded as one. */
     int64_t groups = compact ? 1 : rows.count, joined = compact ? rows.count : 1;
     int64_t left = compact ? 0 : padding.left, data = joined * rows.length;
@@ -214,15 +221,17 @@ template <class T> void DataCopy(const LocalTensor<T> &dst, const LocalTensor<T>
     model::copy_within(dst.place, src.place, model::block_rows(params));
 }
 
-#define ASCENDC_MODEL_PADDED_COPY(Params, Pad) \
-    template <class T, PaddingMode mode = PaddingMode::Normal> \
-    void DataCopyPad(const LocalTensor<T> &dst, const GlobalTensor<T> &src, const Params &params, const Pad &pad) { \
-        model::Rows rows = model::padded_rows(params, true); \
-        model::copy_in(dst.place, src.origin, src.address, rows, model::padding_of(pad, sizeof(T)), mode == PaddingMode::Compact); \
-    } \
-    template <class T, PaddingMode mode = PaddingMode::Normal> \
-    void DataCopyPad(const GlobalTensor<T> &dst, const LocalTensor<T> &src, const Params &params) { \
-        model::copy_out(dst.origin, dst.address, src.place, model::padded_rows(params, false), mode == PaddingMode::Compact); \
+#define ASCENDC_MODEL_PADDED_COPY(Params, Pad)                                                                         \
+    template <class T, PaddingMode mode = PaddingMode::Normal>                                                         \
+    void DataCopyPad(const LocalTensor<T> &dst, const GlobalTensor<T> &src, const Params &params, const Pad &pad) {    \
+        model::Rows rows = model::padded_rows(params, true);                                                           \
+        model::copy_in(dst.place, src.origin, src.address, rows, model::padding_of(pad, sizeof(T)),                    \
+                       mode == PaddingMode::Compact);                                                                  \
+    }                                                                                                                  \
+    template <class T, PaddingMode mode = PaddingMode::Normal>                                                         \
+    void DataCopyPad(const GlobalTensor<T> &dst, const LocalTensor<T> &src, const Params &params) {                    \
+        model::copy_out(dst.origin, dst.address, src.place, model::padded_rows(params, false),                         \
+                        mode == PaddingMode::Compact);                                                                 \
     }
 ASCENDC_MODEL_PADDED_COPY(DataCopyParams, DataCopyPadParams)
 ASCENDC_MODEL_PADDED_COPY(DataCopyExtParams, DataCopyPadExtParams<T>)
@@ -235,7 +244,8 @@ template <class T, TPosition = TPosition::MAX> void SetPadValue(T value) {
 inline void SetLoopModePara(const LoopModeParams &params, DataCopyMVType direction) {
     auto number = [](uint64_t value) { return static_cast<int64_t>(value); };
     model::core().loops[static_cast<int>(direction)] = {{params.loop1Size, params.loop2Size},
-        {number(params.loop1SrcStride), number(params.loop2SrcStride)}, {number(params.loop1DstStride), number(params.loop2DstStride)}};
+                                                        {number(params.loop1SrcStride), number(params.loop2SrcStride)},
+                                                        {number(params.loop1DstStride), number(params.loop2DstStride)}};
 }
 
 inline void ResetLoopModePara(DataCopyMVType direction) {

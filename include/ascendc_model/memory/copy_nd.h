@@ -46,17 +46,20 @@ struct AxisCopy {
     void run(int last, uintptr_t from, int64_t target, bool is_padding) const {
         if (last < 0) {
             uint8_t *at = write_local(to, target, element);
-            is_padding ? static_cast<void>(memcpy(at, constant, element)) : global_memory().read(origin, from, at, element);
+            is_padding ? static_cast<void>(memcpy(at, constant, element))
+                       : global_memory().read(origin, from, at, element);
             return;
         }
         const Axis &axis = axes[last];
-        if (last == 0 && !is_padding && axis.left + axis.right == 0 && axis.source_stride == 1 && axis.target_stride == 1) {
+        if (last == 0 && !is_padding && axis.left + axis.right == 0 && axis.source_stride == 1 &&
+            axis.target_stride == 1) {
             global_memory().read(origin, from, write_local(to, target, axis.size * element), axis.size * element);
             return;
         }
         for (int64_t i = -axis.left; i < axis.size + axis.right; i++) {
             int64_t nearest = i < 0 ? 0 : i < axis.size ? i : axis.size - 1;
-            run(last - 1, from + nearest * axis.source_stride * element, target + (i + axis.left) * axis.target_stride * element,
+            run(last - 1, from + nearest * axis.source_stride * element,
+                target + (i + axis.left) * axis.target_stride * element,
                 is_padding || (nearest != i && !pads_with_nearest));
         }
     }
@@ -73,7 +76,8 @@ void DataCopy(const LocalTensor<T> &dst, const GlobalTensor<T> &src, const NdDma
     for (int i = 0; i < axes; i++) {
         int64_t size = model::in_range("loopSize", info.loopSize[i], 0, (1 << 20) - 1);
         auto source_stride = static_cast<int64_t>(size > 1 ? info.loopSrcStride[i] : 0);
-        copy.axes[i] = {model::in_range("loopSrcStride", source_stride, 0, (int64_t{1} << 40) - 1), info.loopDstStride[i], size,
+        copy.axes[i] = {model::in_range("loopSrcStride", source_stride, 0, (int64_t{1} << 40) - 1),
+                        info.loopDstStride[i], size,
                         config.loopLpSize != NdDmaConfig::unsetPad ? config.loopLpSize : info.loopLpSize[i],
                         config.loopRpSize != NdDmaConfig::unsetPad ? config.loopRpSize : info.loopRpSize[i]};
         if (size == 0) {
@@ -90,7 +94,8 @@ template <class T> void Fill(const GlobalTensor<T> &dst, uint64_t count, model::
         each = value;
     }
     for (uint64_t done = 0; done < count; done += 256) {
-        model::global_memory().write(dst.origin, dst[done].address, values, (count - done < 256 ? count - done : 256) * sizeof(T));
+        model::global_memory().write(dst.origin, dst[done].address, values,
+                                     (count - done < 256 ? count - done : 256) * sizeof(T));
     }
 }
 

@@ -10,15 +10,18 @@ struct CopyRepeatParams {
     model::Field<uint16_t> dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
 
     constexpr CopyRepeatParams() = default;
-    constexpr CopyRepeatParams(model::Number dst_block, model::Number src_block, model::Number dst_repeat, model::Number src_repeat)
-        : dstStride(dst_block.value), srcStride(src_block.value), dstRepeatSize(dst_repeat.value), srcRepeatSize(src_repeat.value) {}
+    constexpr CopyRepeatParams(model::Number dst_block, model::Number src_block, model::Number dst_repeat,
+                               model::Number src_repeat)
+        : dstStride(dst_block.value), srcStride(src_block.value), dstRepeatSize(dst_repeat.value),
+          srcRepeatSize(src_repeat.value) {}
 };
 
 struct BrcbRepeatParams {
     model::Field<uint16_t> dstBlkStride = 1, dstRepStride = 8;
 
     constexpr BrcbRepeatParams() = default;
-    constexpr BrcbRepeatParams(model::Number block, model::Number repeat) : dstBlkStride(block.value), dstRepStride(repeat.value) {}
+    constexpr BrcbRepeatParams(model::Number block, model::Number repeat)
+        : dstBlkStride(block.value), dstRepStride(repeat.value) {}
 };
 
 template <class T, class S> void Duplicate(const LocalTensor<T> &dst, const S &value, model::Number count) {
@@ -27,18 +30,24 @@ template <class T, class S> void Duplicate(const LocalTensor<T> &dst, const S &v
 }
 
 template <class T, bool isSetMask = true, class S>
-void Duplicate(const LocalTensor<T> &dst, const S &value, model::Mask mask, model::Number repeatTime, model::Number blockStride, model::Number repeatStride) {
+void Duplicate(const LocalTensor<T> &dst, const S &value, model::Mask mask, model::Number repeatTime,
+               model::Number blockStride, model::Number repeatStride) {
     model::Strides strides{blockStride.value, {repeatStride.value, 255}};
-    model::apply<model::op::copy>(model::repeated("Duplicate", mask, repeatTime, model::lanes_of<T>(), isSetMask, strides), {}, dst, model::constant<T>(value));
+    model::apply<model::op::copy>(
+        model::repeated("Duplicate", mask, repeatTime, model::lanes_of<T>(), isSetMask, strides), {}, dst,
+        model::constant<T>(value));
 }
 
-template <class T, bool isSetMask = true> void Copy(const LocalTensor<T> &dst, const LocalTensor<T> &src, model::Number count) {
+template <class T, bool isSetMask = true>
+void Copy(const LocalTensor<T> &dst, const LocalTensor<T> &src, model::Number count) {
     model::apply<model::op::copy>(model::counted("Copy", count, model::lanes_of<T>()), {}, dst, model::source(src, 1));
 }
 
 template <class T, bool isSetMask = true>
-void Copy(const LocalTensor<T> &dst, const LocalTensor<T> &src, model::Mask mask, model::Number repeatTime, const CopyRepeatParams &params) {
-    model::Strides to{params.dstStride, {params.dstRepeatSize.value, 4095}}, from{params.srcStride, {params.srcRepeatSize.value, 4095}};
+void Copy(const LocalTensor<T> &dst, const LocalTensor<T> &src, model::Mask mask, model::Number repeatTime,
+          const CopyRepeatParams &params) {
+    model::Strides to{params.dstStride, {params.dstRepeatSize.value, 4095}},
+        from{params.srcStride, {params.srcRepeatSize.value, 4095}};
     model::Walk walk = model::repeated("Copy", mask, repeatTime, model::lanes_of<T>(), isSetMask, to, from);
     if (walk.count < 0) {
         return model::apply<model::op::copy>(walk, {}, dst, model::source(src, 1));
@@ -46,13 +55,17 @@ void Copy(const LocalTensor<T> &dst, const LocalTensor<T> &src, model::Mask mask
     /* Here the counter gives the length of each repeat, however many blocks that takes. */
     walk.strides[0].repeat = 8 * to.block.value;
     walk.strides[1].repeat = 8 * from.block.value;
-    for (int64_t i = 0, block = model::block_bytes / sizeof(T); i < model::in_range("repeatTime", repeatTime.value, 0, 255); i++) {
-        model::apply<model::op::copy>(walk, {}, dst[i * to.repeat.value * block], model::source(src[i * from.repeat.value * block], 1));
+    for (int64_t i = 0, block = model::block_bytes / sizeof(T);
+         i < model::in_range("repeatTime", repeatTime.value, 0, 255); i++) {
+        model::apply<model::op::copy>(walk, {}, dst[i * to.repeat.value * block],
+                                      model::source(src[i * from.repeat.value * block], 1));
     }
 }
 
 /* Each repeat spreads eight elements over a block each. */
-template <class T> void Brcb(const LocalTensor<T> &dst, const LocalTensor<T> &src, model::Number repeatTime, const BrcbRepeatParams &params) {
+template <class T>
+void Brcb(const LocalTensor<T> &dst, const LocalTensor<T> &src, model::Number repeatTime,
+          const BrcbRepeatParams &params) {
     model::current_call = "Brcb";
     int64_t block_stride = model::in_range("dstBlkStride", params.dstBlkStride.value, 1, 65535);
     for (int64_t i = 0; i < 8 * model::in_range("repeatTime", repeatTime.value, 0, 255); i++) {
@@ -73,13 +86,15 @@ template <class T> void count_up(const Walk &walk, const LocalTensor<T> &dst, T 
     for (int64_t repeat = 0; repeat < walk.repeats; repeat++) {
         Vector out = {};
         for (int i = 0; i < walk.used(repeat); i++) {
-            set_lane(out.bytes, i, narrow<T>(fused(static_cast<Wide<T>>(repeat * walk.lanes + i), widen(step), widen(first))));
+            set_lane(out.bytes, i,
+                     narrow<T>(fused(static_cast<Wide<T>>(repeat * walk.lanes + i), widen(step), widen(first))));
         }
         store(walk, operand(dst, 0), repeat, out);
     }
 }
 
-inline void broadcast(const Operand &dst, const Operand &src, int rank, const uint32_t *dst_shape, const uint32_t *src_shape) {
+inline void broadcast(const Operand &dst, const Operand &src, int rank, const uint32_t *dst_shape,
+                      const uint32_t *src_shape) {
     current_call = "Broadcast";
     check_alignment("dst", dst.place.at);
     check_alignment("src", src.place.at);
@@ -108,23 +123,28 @@ template <class T> void CreateVecIndex(const LocalTensor<T> &dst, model::Given<T
 }
 
 template <class T>
-void CreateVecIndex(const LocalTensor<T> &dst, model::Given<T> first, model::Mask mask, model::Number repeatTime, model::Number blockStride, model::Number repeatStride) {
+void CreateVecIndex(const LocalTensor<T> &dst, model::Given<T> first, model::Mask mask, model::Number repeatTime,
+                    model::Number blockStride, model::Number repeatStride) {
     model::Strides strides{blockStride.value, {repeatStride.value, 255}};
-    model::count_up<T>(model::repeated("CreateVecIndex", mask, repeatTime, model::lanes_of<T>(), true, strides), dst, first, 1);
+    model::count_up<T>(model::repeated("CreateVecIndex", mask, repeatTime, model::lanes_of<T>(), true, strides), dst,
+                       first, 1);
 }
 
-template <class T> void Arange(const LocalTensor<T> &dst, model::Given<T> first, model::Given<T> step, model::Number count) {
+template <class T>
+void Arange(const LocalTensor<T> &dst, model::Given<T> first, model::Given<T> step, model::Number count) {
     model::count_up<T>(model::counted("Arange", count, model::lanes_of<T>()), dst, first, step);
 }
 
-template <class T> void ArithProgression(const LocalTensor<T> &dst, model::Given<T> first, model::Given<T> step, model::Number count) {
+template <class T>
+void ArithProgression(const LocalTensor<T> &dst, model::Given<T> first, model::Given<T> step, model::Number count) {
     Arange<T>(dst, first, step, count);
 }
 
-#define ASCENDC_MODEL_BROADCAST(Name) \
-    template <class T, int32_t rank, int32_t axis, bool isReuseSource = false> \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t *dstShape, const uint32_t *srcShape, const LocalTensor<uint8_t> & = {}) { \
-        model::broadcast(model::operand(dst, 0), model::operand(src, 1), rank, dstShape, srcShape); \
+#define ASCENDC_MODEL_BROADCAST(Name)                                                                                  \
+    template <class T, int32_t rank, int32_t axis, bool isReuseSource = false>                                         \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t *dstShape,                          \
+              const uint32_t *srcShape, const LocalTensor<uint8_t> & = {}) {                                           \
+        model::broadcast(model::operand(dst, 0), model::operand(src, 1), rank, dstShape, srcShape);                    \
     }
 ASCENDC_MODEL_BROADCAST(Broadcast)
 ASCENDC_MODEL_BROADCAST(BroadCast)

@@ -14,8 +14,10 @@ struct GatherMaskParams {
     model::Field<uint8_t> src1RepeatStride = 8;
 
     constexpr GatherMaskParams() = default;
-    constexpr GatherMaskParams(model::Number block, model::Number repeats, model::Number src0_repeat, model::Number src1_repeat)
-        : src0BlockStride(block.value), repeatTimes(repeats.value), src0RepeatStride(src0_repeat.value), src1RepeatStride(src1_repeat.value) {}
+    constexpr GatherMaskParams(model::Number block, model::Number repeats, model::Number src0_repeat,
+                               model::Number src1_repeat)
+        : src0BlockStride(block.value), repeatTimes(repeats.value), src0RepeatStride(src0_repeat.value),
+          src1RepeatStride(src1_repeat.value) {}
 };
 
 struct TransDataTo5HDParams {
@@ -24,15 +26,18 @@ struct TransDataTo5HDParams {
     model::Field<uint16_t> dstRepStride = 0, srcRepStride = 0;
 
     constexpr TransDataTo5HDParams() = default;
-    constexpr TransDataTo5HDParams(bool dst_high, bool src_high, model::Number repeats, model::Number dst_repeat, model::Number src_repeat)
-        : dstHighHalf(dst_high), srcHighHalf(src_high), repeatTimes(repeats.value), dstRepStride(dst_repeat.value), srcRepStride(src_repeat.value) {}
+    constexpr TransDataTo5HDParams(bool dst_high, bool src_high, model::Number repeats, model::Number dst_repeat,
+                                   model::Number src_repeat)
+        : dstHighHalf(dst_high), srcHighHalf(src_high), repeatTimes(repeats.value), dstRepStride(dst_repeat.value),
+          srcRepStride(src_repeat.value) {}
 };
 
 namespace model {
 
 /* Moves between the lanes of `dense` and the elements of `sparse` at byte offsets. A gather may read any part of the
  * unified buffer, since kernels gather lanes that they then drop. */
-inline void move_by_offsets(const Walk &walk, const Operand &dense, const Place &sparse, const Place &offsets, uint32_t base, bool gathers) {
+inline void move_by_offsets(const Walk &walk, const Operand &dense, const Place &sparse, const Place &offsets,
+                            uint32_t base, bool gathers) {
     int64_t size = dense.bits / 8;
     for (int64_t repeat = 0; repeat < walk.repeats; repeat++) {
         check_alignment("its offsets", offsets.at);
@@ -46,7 +51,8 @@ inline void move_by_offsets(const Walk &walk, const Operand &dense, const Place 
                 int64_t offset = static_cast<int32_t>(base + read_element<uint32_t>(offsets, repeat * walk.lanes + i));
                 check_alignment("an offset", sparse.at + offset, size);
                 uint8_t *lane = vector.bytes + i * size;
-                gathers ? memcpy(lane, read_local(anywhere(sparse.at), offset, size), size) : memcpy(write_local(sparse, offset, size), lane, size);
+                gathers ? memcpy(lane, read_local(anywhere(sparse.at), offset, size), size)
+                        : memcpy(write_local(sparse, offset, size), lane, size);
             }
         }
         if (gathers) {
@@ -56,19 +62,27 @@ inline void move_by_offsets(const Walk &walk, const Operand &dense, const Place 
 }
 
 /* `pattern` is null for the built-in pattern `number`. Returns how many elements it kept. */
-template <class T> uint64_t gather_masked(const Place &dst, const Place &src, const Place *pattern, int number, int64_t length, const GatherMaskParams &params) {
+template <class T>
+uint64_t gather_masked(const Place &dst, const Place &src, const Place *pattern, int number, int64_t length,
+                       const GatherMaskParams &params) {
     counted("GatherMask", 0, lanes_of<T>());
     check_alignment("dst", dst.at);
     check_alignment("src0", src.at);
     constexpr int64_t block = block_bytes / sizeof(T);
-    int64_t period = number == 7 ? 1 : number <= 2 ? 2 : 4, phase = number == 7 ? 0 : number <= 2 ? number - 1 : number - 3;
+    int64_t period = number == 7   ? 1
+                     : number <= 2 ? 2
+                                   : 4,
+            phase = number == 7   ? 0
+                    : number <= 2 ? number - 1
+                                  : number - 3;
     int64_t kept = 0, block_step = params.src0BlockStride.checked("src0BlockStride");
     for (int64_t repeat = 0; repeat < params.repeatTimes.checked("repeatTimes"); repeat++) {
         int64_t start = repeat > 0 ? repeat * params.src0RepeatStride.checked("src0RepeatStride") : 0;
         for (int64_t i = 0; i < length; i++) {
             int64_t byte = repeat * params.src1RepeatStride.value * block_bytes + i / 8;
             if (pattern != nullptr ? get_bit(read_local(*pattern, byte, 1), i % 8) : i % period == phase) {
-                write_element(dst, kept++, read_element<T>(anywhere(src.at), (start + i / block * block_step) * block + i % block));
+                write_element(dst, kept++,
+                              read_element<T>(anywhere(src.at), (start + i / block * block_step) * block + i % block));
             }
         }
     }
@@ -100,7 +114,8 @@ template <class T> void transpose_blocks(const Place *dst, const Place *src, con
 }
 
 /* Treats each pair of tensors as one of twice the count, and moves element from(i) to i. */
-template <class T, class From> void permute(const char *name, const Place (&dst)[2], const Place (&src)[2], int64_t count, From from) {
+template <class T, class From>
+void permute(const char *name, const Place (&dst)[2], const Place (&src)[2], int64_t count, From from) {
     counted(name, count, lanes_of<T>());
     std::vector<uint8_t> values;
     for (const Place &place : src) {
@@ -118,25 +133,28 @@ template <class T, class From> void permute(const char *name, const Place (&dst)
 
 } // namespace model
 
-#define ASCENDC_MODEL_BY_OFFSETS(Name, dense, sparse, gathers) \
-    template <class T> \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint32_t> &offsets, uint32_t base, model::Number count) { \
-        model::move_by_offsets(model::counted(#Name, count, model::lanes_of<T>()), model::operand(dense, !(gathers)), (sparse).place, offsets.place, base, gathers); \
-    } \
-    template <class T> \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint32_t> &offsets, uint32_t base, \
-              model::Mask mask, model::Number repeatTime, model::Number repeatStride) { \
-        model::Strides strides{1, repeatStride.value}; \
+#define ASCENDC_MODEL_BY_OFFSETS(Name, dense, sparse, gathers)                                                         \
+    template <class T>                                                                                                 \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint32_t> &offsets,              \
+              uint32_t base, model::Number count) {                                                                    \
+        model::move_by_offsets(model::counted(#Name, count, model::lanes_of<T>()), model::operand(dense, !(gathers)),  \
+                               (sparse).place, offsets.place, base, gathers);                                          \
+    }                                                                                                                  \
+    template <class T>                                                                                                 \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint32_t> &offsets,              \
+              uint32_t base, model::Mask mask, model::Number repeatTime, model::Number repeatStride) {                 \
+        model::Strides strides{1, repeatStride.value};                                                                 \
         model::move_by_offsets(model::repeated(#Name, mask, repeatTime, model::lanes_of<T>(), true, strides, strides), \
-                               model::operand(dense, !(gathers)), (sparse).place, offsets.place, base, gathers); \
+                               model::operand(dense, !(gathers)), (sparse).place, offsets.place, base, gathers);       \
     }
 ASCENDC_MODEL_BY_OFFSETS(Gather, dst, src, true)
 ASCENDC_MODEL_BY_OFFSETS(Scatter, src, dst, false)
 
 template <class T, class U, GatherMaskMode = GatherMaskMode::VERSION_V2>
-void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<U> &pattern, bool counts, uint32_t mask,
-                const GatherMaskParams &params, uint64_t &kept) {
-    kept = model::gather_masked<T>(dst.place, src.place, &pattern.place, 7, counts ? mask : model::lanes_of<T>(), params);
+void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<U> &pattern, bool counts,
+                uint32_t mask, const GatherMaskParams &params, uint64_t &kept) {
+    kept =
+        model::gather_masked<T>(dst.place, src.place, &pattern.place, 7, counts ? mask : model::lanes_of<T>(), params);
 }
 
 template <class T, GatherMaskMode = GatherMaskMode::VERSION_V2>
@@ -144,24 +162,32 @@ void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, uint8_t pa
                 const GatherMaskParams &params, uint64_t &kept) {
     model::current_call = "GatherMask";
     model::in_range("src1Pattern", pattern, 1, 7);
-    kept = model::gather_masked<T>(dst.place, src.place, nullptr, pattern, counts ? mask : model::lanes_of<T>(), params);
+    kept =
+        model::gather_masked<T>(dst.place, src.place, nullptr, pattern, counts ? mask : model::lanes_of<T>(), params);
 }
 
 template <class T>
-void Interleave(const LocalTensor<T> &dst0, const LocalTensor<T> &dst1, const LocalTensor<T> &src0, const LocalTensor<T> &src1, int32_t count) {
-    model::permute<T>("Interleave", {dst0.place, dst1.place}, {src0.place, src1.place}, count, [=](int64_t i) { return i % 2 * count + i / 2; });
+void Interleave(const LocalTensor<T> &dst0, const LocalTensor<T> &dst1, const LocalTensor<T> &src0,
+                const LocalTensor<T> &src1, int32_t count) {
+    model::permute<T>("Interleave", {dst0.place, dst1.place}, {src0.place, src1.place}, count,
+                      [=](int64_t i) { return i % 2 * count + i / 2; });
 }
 
 template <class T>
-void DeInterleave(const LocalTensor<T> &dst0, const LocalTensor<T> &dst1, const LocalTensor<T> &src0, const LocalTensor<T> &src1, int32_t count) {
-    model::permute<T>("DeInterleave", {dst0.place, dst1.place}, {src0.place, src1.place}, count, [=](int64_t i) { return i % count * 2 + i / count; });
+void DeInterleave(const LocalTensor<T> &dst0, const LocalTensor<T> &dst1, const LocalTensor<T> &src0,
+                  const LocalTensor<T> &src1, int32_t count) {
+    model::permute<T>("DeInterleave", {dst0.place, dst1.place}, {src0.place, src1.place}, count,
+                      [=](int64_t i) { return i % count * 2 + i / count; });
 }
 
-template <class T> void DeInterleave(const LocalTensor<T> &dst0, const LocalTensor<T> &dst1, const LocalTensor<T> &src, int32_t count) {
+template <class T>
+void DeInterleave(const LocalTensor<T> &dst0, const LocalTensor<T> &dst1, const LocalTensor<T> &src, int32_t count) {
     DeInterleave(dst0, dst1, src, src[count / 2], count / 2);
 }
 
-template <class T> void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16], const TransDataTo5HDParams &params) {
+template <class T>
+void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16],
+                    const TransDataTo5HDParams &params) {
     model::current_call = "TransDataTo5HD";
     model::Place to[16], from[16];
     for (int i = 0; i < 16; i++) {

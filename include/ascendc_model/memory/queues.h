@@ -1,4 +1,5 @@
-/* TPipe, its queues, buffers and pools. Calls finish in program order, so a wait that is not over at once never ends. */
+/* TPipe, its queues, buffers and pools. Calls finish in program order, so a wait that is not over at once never ends.
+ */
 #ifndef ASCENDC_MODEL_MEMORY_QUEUES_H
 #define ASCENDC_MODEL_MEMORY_QUEUES_H
 
@@ -7,7 +8,22 @@
 namespace AscendC {
 
 enum class HardEvent : uint8_t {
-    MTE2_V, V_MTE2, MTE3_V, V_MTE3, MTE2_MTE3, MTE3_MTE2, S_V, V_S, S_MTE2, MTE2_S, S_MTE3, MTE3_S, V_V, MTE2_MTE2, MTE3_MTE3, MAX
+    MTE2_V,
+    V_MTE2,
+    MTE3_V,
+    V_MTE3,
+    MTE2_MTE3,
+    MTE3_MTE2,
+    S_V,
+    V_S,
+    S_MTE2,
+    MTE2_S,
+    S_MTE3,
+    MTE3_S,
+    V_V,
+    MTE2_MTE2,
+    MTE3_MTE3,
+    MAX
 };
 using TEventID = int8_t;
 
@@ -24,19 +40,43 @@ class Queue {
         whole = count > 0 ? Place{first->begin, first->begin, first->end, first} : Place{};
     }
 
-    template <class T> LocalTensor<T> AllocTensor() { return LocalTensor<T>(allocate()); }
-    template <class T> void AllocTensor(LocalTensor<T> &tensor) { tensor = AllocTensor<T>(); }
-    template <class T> bool EnQue(const LocalTensor<T> &tensor) { return push(tensor.place.slot); }
-    template <TPosition, TPosition, class T> bool EnQue(const LocalTensor<T> &tensor) { return EnQue(tensor); }
-    template <class T> LocalTensor<T> DeQue() { return LocalTensor<T>(pop()); }
-    template <TPosition, TPosition, class T> LocalTensor<T> DeQue() { return DeQue<T>(); }
-    template <class T> void DeQue(LocalTensor<T> &tensor) { tensor = DeQue<T>(); }
-    template <class T> void FreeTensor(const LocalTensor<T> &tensor) { release(tensor.place.slot); }
+    template <class T> LocalTensor<T> AllocTensor() {
+        return LocalTensor<T>(allocate());
+    }
+    template <class T> void AllocTensor(LocalTensor<T> &tensor) {
+        tensor = AllocTensor<T>();
+    }
+    template <class T> bool EnQue(const LocalTensor<T> &tensor) {
+        return push(tensor.place.slot);
+    }
+    template <TPosition, TPosition, class T> bool EnQue(const LocalTensor<T> &tensor) {
+        return EnQue(tensor);
+    }
+    template <class T> LocalTensor<T> DeQue() {
+        return LocalTensor<T>(pop());
+    }
+    template <TPosition, TPosition, class T> LocalTensor<T> DeQue() {
+        return DeQue<T>();
+    }
+    template <class T> void DeQue(LocalTensor<T> &tensor) {
+        tensor = DeQue<T>();
+    }
+    template <class T> void FreeTensor(const LocalTensor<T> &tensor) {
+        release(tensor.place.slot);
+    }
 
-    bool HasTensorInQue() const { return queued_count > 0; }
-    int32_t GetTensorCountInQue() const { return queued_count; }
-    bool VacantInQue() const { return queued_count < depth; }
-    bool HasIdleBuffer() const { return find_free() >= 0; }
+    bool HasTensorInQue() const {
+        return queued_count > 0;
+    }
+    int32_t GetTensorCountInQue() const {
+        return queued_count;
+    }
+    bool VacantInQue() const {
+        return queued_count < depth;
+    }
+    bool HasIdleBuffer() const {
+        return find_free() >= 0;
+    }
     void FreeAllEvent() {}
 
   protected:
@@ -60,7 +100,8 @@ class Queue {
         current_call = "AllocTensor";
         int found = find_free();
         if (found < 0) {
-            broken("endless-wait", "waits for a free buffer, and the queue's %d %s taken", slot_count, slot_count == 1 ? "is" : "are");
+            broken("endless-wait", "waits for a free buffer, and the queue's %d %s taken", slot_count,
+                   slot_count == 1 ? "is" : "are");
         }
         next = found + 1;
         Slot &slot = slots[found];
@@ -129,7 +170,9 @@ class Pool {
         return true;
     }
 
-    bool InitBuffer(Queue &buffer, Number bytes) { return InitBuffer(buffer, 1, bytes); }
+    bool InitBuffer(Queue &buffer, Number bytes) {
+        return InitBuffer(buffer, 1, bytes);
+    }
 
     bool InitBufPool(Pool &pool, uint32_t bytes) {
         current_call = "InitBufPool";
@@ -162,7 +205,8 @@ class Pool {
     int64_t take(int64_t bytes) {
         if (used + bytes > size) {
             broken("unified-buffer-full", "brings the buffers to %lld bytes, and the %s has %lld",
-                   static_cast<long long>(used + bytes), own_slots != nullptr ? "pool" : "unified buffer", static_cast<long long>(size));
+                   static_cast<long long>(used + bytes), own_slots != nullptr ? "pool" : "unified buffer",
+                   static_cast<long long>(size));
         }
         used += bytes;
         return begin + used - bytes;
@@ -176,7 +220,8 @@ constexpr bool is_vector_position(TPosition position) {
 } // namespace model
 
 template <TPosition from, TPosition to, int32_t queue_depth, auto mask = 0> class TQueBind : public model::Queue {
-    static_assert(model::is_vector_position(from) && model::is_vector_position(to), "the cube unit's buffers are not modelled");
+    static_assert(model::is_vector_position(from) && model::is_vector_position(to),
+                  "the cube unit's buffers are not modelled");
 
   public:
     TQueBind() : Queue(queue_depth) {}
@@ -188,8 +233,12 @@ class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : posi
 
 template <TPosition position = TPosition::LCM> class TBuf : public TQueBind<position, position, 0> {
   public:
-    template <class T> LocalTensor<T> Get() const { return LocalTensor<T>(this->whole); }
-    template <class T> LocalTensor<T> Get(uint32_t count) const { return GetWithOffset<T>(count, 0); }
+    template <class T> LocalTensor<T> Get() const {
+        return LocalTensor<T>(this->whole);
+    }
+    template <class T> LocalTensor<T> Get(uint32_t count) const {
+        return GetWithOffset<T>(count, 0);
+    }
     template <class T> LocalTensor<T> GetWithOffset(uint32_t count, uint32_t byte_offset) const {
         LocalTensor<T> tensor = Get<uint8_t>()[byte_offset].template ReinterpretCast<T>();
         tensor.SetSize(count);
@@ -197,9 +246,15 @@ template <TPosition position = TPosition::LCM> class TBuf : public TQueBind<posi
     }
 
     /* A TBuf has nothing to wait for. */
-    template <class T> LocalTensor<T> AllocTensor() const { return Get<T>(); }
-    template <class T> bool EnQue(const LocalTensor<T> &) const { return true; }
-    template <class T> LocalTensor<T> DeQue() const { return Get<T>(); }
+    template <class T> LocalTensor<T> AllocTensor() const {
+        return Get<T>();
+    }
+    template <class T> bool EnQue(const LocalTensor<T> &) const {
+        return true;
+    }
+    template <class T> LocalTensor<T> DeQue() const {
+        return Get<T>();
+    }
 };
 
 template <TPosition, uint32_t buffer_count = 4> class TBufPool : public model::Pool {
@@ -215,19 +270,31 @@ template <TPosition, uint32_t buffer_count = 4> class TBufPool : public model::P
 
 class TPipe : public model::Pool {
   public:
-    TPipe() { Init(); }
+    TPipe() {
+        Init();
+    }
     void Init() {
         model::current_call = "TPipe";
         used = 0;
         model::core().pipe = this;
     }
-    void Destroy() { Reset(); }
-    void DestroyWithoutPipeAll() { Reset(); }
+    void Destroy() {
+        Reset();
+    }
+    void DestroyWithoutPipeAll() {
+        Reset();
+    }
 
     /* No flag is ever waited for, so one number serves all. */
-    TEventID FetchEventID(HardEvent) { return 0; }
-    template <HardEvent> TEventID FetchEventID() { return 0; }
-    template <HardEvent> TEventID AllocEventID() { return 0; }
+    TEventID FetchEventID(HardEvent) {
+        return 0;
+    }
+    template <HardEvent> TEventID FetchEventID() {
+        return 0;
+    }
+    template <HardEvent> TEventID AllocEventID() {
+        return 0;
+    }
     template <HardEvent> void ReleaseEventID(TEventID) {}
 };
 

@@ -1,4 +1,5 @@
-/* The memory API's reductions: of pairs, of blocks, of repeats, and of everything. They leave a work buffer as it is. */
+/* The memory API's reductions: of pairs, of blocks, of repeats, and of everything. They leave a work buffer as it is.
+ */
 #ifndef ASCENDC_MODEL_MEMORY_REDUCE_H
 #define ASCENDC_MODEL_MEMORY_REDUCE_H
 
@@ -37,11 +38,15 @@ template <class T> void write_reduced(const Place &dst, int64_t position, Reduce
 }
 
 template <class T> constexpr int64_t result_bytes(ReduceOrder order) {
-    return order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : order == ReduceOrder::ORDER_ONLY_VALUE ? sizeof(T) : 2 * sizeof(T);
+    return order == ReduceOrder::ORDER_ONLY_INDEX   ? 4
+           : order == ReduceOrder::ORDER_ONLY_VALUE ? sizeof(T)
+                                                    : 2 * sizeof(T);
 }
 
 /* Reduces each `group` lanes. The result's stride counts in what one repeat gives. */
-template <class T> void reduce_groups(ReduceType type, const Walk &walk, const Place &dst, const LocalTensor<T> &src, int group, ReduceOrder order) {
+template <class T>
+void reduce_groups(ReduceType type, const Walk &walk, const Place &dst, const LocalTensor<T> &src, int group,
+                   ReduceOrder order) {
     int groups = walk.lanes / group;
     for (int64_t repeat = 0; repeat < walk.repeats; repeat++) {
         int64_t unit = groups * result_bytes<T>(order);
@@ -54,13 +59,15 @@ template <class T> void reduce_groups(ReduceType type, const Walk &walk, const P
                 takes_part = takes_part || walk.is_on(lane);
             }
             if (takes_part || has_registers) {
-                write_reduced(dst, repeat * step * groups + i, reduce<T>(type, vector.bytes, int64_t{i} * group, group), order);
+                write_reduced(dst, repeat * step * groups + i, reduce<T>(type, vector.bytes, int64_t{i} * group, group),
+                              order);
             }
         }
     }
 }
 
-template <class T> void reduce_all(ReduceType type, const Walk &walk, const Place &dst, const LocalTensor<T> &src, bool with_index) {
+template <class T>
+void reduce_all(ReduceType type, const Walk &walk, const Place &dst, const LocalTensor<T> &src, bool with_index) {
     if (walk.repeats == 0) {
         return;
     }
@@ -82,50 +89,67 @@ template <class T> constexpr int block_lanes = block_bytes / sizeof(T);
 
 } // namespace model
 
-#define ASCENDC_MODEL_GROUP_REDUCTION(Name, types, mask_and_repeats, type, group) \
-    template <ASCENDC_MODEL_LIST types, bool isSetMask = true> \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, ASCENDC_MODEL_LIST mask_and_repeats, model::Number dstRepStride, \
-              model::Number srcBlkStride, model::Number srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) { \
-        model::Walk walk = model::repeated(#Name, mask, repeatTime, model::lanes_of<T>(), isSetMask, \
-                                           model::Strides{1, dstRepStride.value}, {srcBlkStride.value, srcRepStride.value}); \
-        bool has_index = (type) != ReduceType::SUM && (group) == model::lanes_of<T>(); \
-        model::reduce_groups(type, walk, dst.place, src, group, has_index ? order : ReduceOrder::ORDER_ONLY_VALUE); \
+#define ASCENDC_MODEL_GROUP_REDUCTION(Name, types, mask_and_repeats, type, group)                                      \
+    template <ASCENDC_MODEL_LIST types, bool isSetMask = true>                                                         \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, ASCENDC_MODEL_LIST mask_and_repeats,               \
+              model::Number dstRepStride, model::Number srcBlkStride, model::Number srcRepStride,                      \
+              ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {                                                    \
+        model::Walk walk =                                                                                             \
+            model::repeated(#Name, mask, repeatTime, model::lanes_of<T>(), isSetMask,                                  \
+                            model::Strides{1, dstRepStride.value}, {srcBlkStride.value, srcRepStride.value});          \
+        bool has_index = (type) != ReduceType::SUM && (group) == model::lanes_of<T>();                                 \
+        model::reduce_groups(type, walk, dst.place, src, group, has_index ? order : ReduceOrder::ORDER_ONLY_VALUE);    \
     }
 #define ASCENDC_MODEL_MASK_FIRST (model::Mask mask, model::Number repeatTime)
 #define ASCENDC_MODEL_MASK_SECOND (model::Number repeatTime, model::Mask mask)
 #define ASCENDC_MODEL_ANY_REDUCTION (ReduceType type, class T, class U = T)
 
 ASCENDC_MODEL_GROUP_REDUCTION(ReducePairElem, ASCENDC_MODEL_ANY_REDUCTION, ASCENDC_MODEL_MASK_FIRST, type, 2)
-ASCENDC_MODEL_GROUP_REDUCTION(ReduceDataBlock, ASCENDC_MODEL_ANY_REDUCTION, ASCENDC_MODEL_MASK_FIRST, type, model::block_lanes<T>)
-ASCENDC_MODEL_GROUP_REDUCTION(ReduceRepeat, ASCENDC_MODEL_ANY_REDUCTION, ASCENDC_MODEL_MASK_FIRST, type, model::lanes_of<T>())
+ASCENDC_MODEL_GROUP_REDUCTION(ReduceDataBlock, ASCENDC_MODEL_ANY_REDUCTION, ASCENDC_MODEL_MASK_FIRST, type,
+                              model::block_lanes<T>)
+ASCENDC_MODEL_GROUP_REDUCTION(ReduceRepeat, ASCENDC_MODEL_ANY_REDUCTION, ASCENDC_MODEL_MASK_FIRST, type,
+                              model::lanes_of<T>())
 
 /* The older names of those three. */
 ASCENDC_MODEL_GROUP_REDUCTION(PairReduceSum, (class T), ASCENDC_MODEL_MASK_SECOND, ReduceType::SUM, 2)
-ASCENDC_MODEL_GROUP_REDUCTION(BlockReduceSum, (class T), ASCENDC_MODEL_MASK_SECOND, ReduceType::SUM, model::block_lanes<T>)
-ASCENDC_MODEL_GROUP_REDUCTION(BlockReduceMax, (class T), ASCENDC_MODEL_MASK_SECOND, ReduceType::MAX, model::block_lanes<T>)
-ASCENDC_MODEL_GROUP_REDUCTION(BlockReduceMin, (class T), ASCENDC_MODEL_MASK_SECOND, ReduceType::MIN, model::block_lanes<T>)
-ASCENDC_MODEL_GROUP_REDUCTION(WholeReduceSum, (class T), ASCENDC_MODEL_MASK_FIRST, ReduceType::SUM, model::lanes_of<T>())
-ASCENDC_MODEL_GROUP_REDUCTION(WholeReduceMax, (class T), ASCENDC_MODEL_MASK_FIRST, ReduceType::MAX, model::lanes_of<T>())
-ASCENDC_MODEL_GROUP_REDUCTION(WholeReduceMin, (class T), ASCENDC_MODEL_MASK_FIRST, ReduceType::MIN, model::lanes_of<T>())
+ASCENDC_MODEL_GROUP_REDUCTION(BlockReduceSum, (class T), ASCENDC_MODEL_MASK_SECOND, ReduceType::SUM,
+                              model::block_lanes<T>)
+ASCENDC_MODEL_GROUP_REDUCTION(BlockReduceMax, (class T), ASCENDC_MODEL_MASK_SECOND, ReduceType::MAX,
+                              model::block_lanes<T>)
+ASCENDC_MODEL_GROUP_REDUCTION(BlockReduceMin, (class T), ASCENDC_MODEL_MASK_SECOND, ReduceType::MIN,
+                              model::block_lanes<T>)
+ASCENDC_MODEL_GROUP_REDUCTION(WholeReduceSum, (class T), ASCENDC_MODEL_MASK_FIRST, ReduceType::SUM,
+                              model::lanes_of<T>())
+ASCENDC_MODEL_GROUP_REDUCTION(WholeReduceMax, (class T), ASCENDC_MODEL_MASK_FIRST, ReduceType::MAX,
+                              model::lanes_of<T>())
+ASCENDC_MODEL_GROUP_REDUCTION(WholeReduceMin, (class T), ASCENDC_MODEL_MASK_FIRST, ReduceType::MIN,
+                              model::lanes_of<T>())
 
-
-#define ASCENDC_MODEL_FULL_REDUCTION(Name, type) \
-    template <class T, bool isSetMask = true> \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<T> &, model::Number count, bool calIndex = false) { \
-        model::reduce_all(ReduceType::type, model::counted(#Name, count, model::lanes_of<T>(), isSetMask), dst.place, src, calIndex); \
-    } \
-    template <class T> \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<T> &, model::Mask mask, \
-              model::Number repeatTime, model::Number srcRepStride, bool calIndex = false) { \
-        model::reduce_all(ReduceType::type, model::repeated(#Name, mask, repeatTime, model::lanes_of<T>(), true, model::Strides{}, \
-                          {1, srcRepStride.value}, {}, INT32_MAX), dst.place, src, calIndex); \
+#define ASCENDC_MODEL_FULL_REDUCTION(Name, type)                                                                       \
+    template <class T, bool isSetMask = true>                                                                          \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<T> &, model::Number count,       \
+              bool calIndex = false) {                                                                                 \
+        model::reduce_all(ReduceType::type, model::counted(#Name, count, model::lanes_of<T>(), isSetMask), dst.place,  \
+                          src, calIndex);                                                                              \
+    }                                                                                                                  \
+    template <class T>                                                                                                 \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<T> &, model::Mask mask,          \
+              model::Number repeatTime, model::Number srcRepStride, bool calIndex = false) {                           \
+        model::reduce_all(ReduceType::type,                                                                            \
+                          model::repeated(#Name, mask, repeatTime, model::lanes_of<T>(), true, model::Strides{},       \
+                                          {1, srcRepStride.value}, {}, INT32_MAX),                                     \
+                          dst.place, src, calIndex);                                                                   \
     }
 ASCENDC_MODEL_FULL_REDUCTION(ReduceSum, SUM)
 ASCENDC_MODEL_FULL_REDUCTION(ReduceMax, MAX)
 ASCENDC_MODEL_FULL_REDUCTION(ReduceMin, MIN)
 
-template <class T> T GetReduceRepeatSumSpr() { return model::narrow<T>(model::core().last_sum); }
-template <class T> T GetAccVal() { return GetReduceRepeatSumSpr<T>(); }
+template <class T> T GetReduceRepeatSumSpr() {
+    return model::narrow<T>(model::core().last_sum);
+}
+template <class T> T GetAccVal() {
+    return GetReduceRepeatSumSpr<T>();
+}
 
 } // namespace AscendC
 

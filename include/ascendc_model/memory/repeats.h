@@ -12,8 +12,10 @@ struct UnaryRepeatParams {
     model::Field<uint8_t> dstRepStride = 8, srcRepStride = 8;
 
     constexpr UnaryRepeatParams() = default;
-    constexpr UnaryRepeatParams(model::Number dst_block, model::Number src_block, model::Number dst_repeat, model::Number src_repeat)
-        : dstBlkStride(dst_block.value), srcBlkStride(src_block.value), dstRepStride(dst_repeat.value), srcRepStride(src_repeat.value) {}
+    constexpr UnaryRepeatParams(model::Number dst_block, model::Number src_block, model::Number dst_repeat,
+                                model::Number src_repeat)
+        : dstBlkStride(dst_block.value), srcBlkStride(src_block.value), dstRepStride(dst_repeat.value),
+          srcRepStride(src_repeat.value) {}
 };
 
 struct BinaryRepeatParams {
@@ -84,8 +86,8 @@ struct Strides {
 struct Walk {
     int lanes;
     int64_t repeats;
-    int64_t count;        /* over all repeats, or -1 if the mask chooses */
-    bool dense;           /* the strides are not used */
+    int64_t count; /* over all repeats, or -1 if the mask chooses */
+    bool dense;    /* the strides are not used */
     uint64_t mask[4] = {};
     Strides strides[3] = {}; /* of the result and two sources */
 
@@ -102,7 +104,9 @@ struct Walk {
     }
 
     /* For a lane before `used`. */
-    bool is_on(int lane) const { return count >= 0 || (mask[lane / 64] >> lane % 64 & 1) != 0; }
+    bool is_on(int lane) const {
+        return count >= 0 || (mask[lane / 64] >> lane % 64 & 1) != 0;
+    }
 };
 
 inline Walk plain_walk(const char *name, int64_t count, int lanes) {
@@ -143,12 +147,14 @@ inline Walk repeated(const char *name, Mask mask, Number repeats, int lanes, boo
     return walk;
 }
 
-inline Walk repeated(const char *name, Mask mask, Number repeats, int lanes, bool sets_mask, const UnaryRepeatParams &p) {
+inline Walk repeated(const char *name, Mask mask, Number repeats, int lanes, bool sets_mask,
+                     const UnaryRepeatParams &p) {
     Strides source{p.srcBlkStride, p.srcRepStride};
     return repeated(name, mask, repeats, lanes, sets_mask, Strides{p.dstBlkStride, p.dstRepStride}, source, source);
 }
 
-inline Walk repeated(const char *name, Mask mask, Number repeats, int lanes, bool sets_mask, const BinaryRepeatParams &p) {
+inline Walk repeated(const char *name, Mask mask, Number repeats, int lanes, bool sets_mask,
+                     const BinaryRepeatParams &p) {
     return repeated(name, mask, repeats, lanes, sets_mask, Strides{p.dstBlkStride, p.dstRepStride},
                     {p.src0BlkStride, p.src0RepStride}, {p.src1BlkStride, p.src1RepStride});
 }
@@ -184,8 +190,12 @@ template <class Move> void each_piece(const Walk &walk, const Operand &tensor, i
     int used = walk.used(repeat);
     int64_t start = repeat * walk.lanes * tensor.bits / 8, block_step = 1;
     if (!walk.dense) {
-        start = repeat > 0 ? repeat * in_range("a repeat stride", strides.repeat.value, 0, strides.repeat.most) * block_bytes : 0;
-        block_step = used * tensor.bits > 8 * block_bytes ? in_range("a block stride", strides.block.value, 0, strides.block.most) : 1;
+        start = repeat > 0
+                    ? repeat * in_range("a repeat stride", strides.repeat.value, 0, strides.repeat.most) * block_bytes
+                    : 0;
+        block_step = used * tensor.bits > 8 * block_bytes
+                         ? in_range("a block stride", strides.block.value, 0, strides.block.most)
+                         : 1;
     }
     for (int first = 0, end = 0; first < used; first = end + 1) {
         for (end = walk.count >= 0 ? used : first; end < used && walk.is_on(end);) {
@@ -219,7 +229,8 @@ inline void store(const Walk &walk, const Operand &result, int64_t repeat, const
 }
 
 /* Each repeat reads all its sources before it writes. */
-inline void run_lanes(const Walk &walk, LaneLoop loop, const Rounding &rounding, const Operand &result, const Operand *sources, int count) {
+inline void run_lanes(const Walk &walk, LaneLoop loop, const Rounding &rounding, const Operand &result,
+                      const Operand *sources, int count) {
     Vector in[3] = {}, out = {};
     const uint8_t *inputs[] = {in[0].bytes, in[1].bytes, in[2].bytes};
     for (int64_t repeat = 0; repeat < walk.repeats; repeat++) {
@@ -259,8 +270,12 @@ void apply(const Walk &walk, const Rounding &rounding, const LocalTensor<D> &dst
 
 } // namespace model
 
-inline void SetMaskCount() { model::core().counter_mode = true; }
-inline void SetMaskNorm() { model::core().counter_mode = false; }
+inline void SetMaskCount() {
+    model::core().counter_mode = true;
+}
+inline void SetMaskNorm() {
+    model::core().counter_mode = false;
+}
 
 template <class T, MaskMode = MaskMode::NORMAL> void SetVectorMask(uint64_t high, uint64_t low) {
     model::core().mask[0] = low;
@@ -277,7 +292,9 @@ template <class T, MaskMode mode = MaskMode::NORMAL> void SetVectorMask(int32_t 
     }
 }
 
-inline void ResetMask() { SetVectorMask<half>(~uint64_t{0}, ~uint64_t{0}); }
+inline void ResetMask() {
+    SetVectorMask<half>(~uint64_t{0}, ~uint64_t{0});
+}
 
 } // namespace AscendC
 

@@ -64,10 +64,18 @@ template <class T> class LocalTensor {
         return reinterpret_cast<T *>((*this)[offset].place.at);
     }
 
-    uint32_t GetSize() const { return static_cast<uint32_t>(length * 8 / model::bits_of<T>); }
-    uint32_t GetLength() const { return static_cast<uint32_t>(length); }
-    void SetSize(uint32_t count) { length = bytes(count); }
-    void SetBufferLen(uint32_t byte_count) { length = byte_count; }
+    uint32_t GetSize() const {
+        return static_cast<uint32_t>(length * 8 / model::bits_of<T>);
+    }
+    uint32_t GetLength() const {
+        return static_cast<uint32_t>(length);
+    }
+    void SetSize(uint32_t count) {
+        length = bytes(count);
+    }
+    void SetBufferLen(uint32_t byte_count) {
+        length = byte_count;
+    }
     template <class U> void SetAddrWithOffset(const LocalTensor<U> &other, uint32_t offset) {
         *this = other[offset].template ReinterpretCast<T>();
     }
@@ -75,7 +83,9 @@ template <class T> class LocalTensor {
   private:
     int64_t length = 0;
 
-    static constexpr int64_t bytes(int64_t count) { return count * model::bits_of<T> / 8; }
+    static constexpr int64_t bytes(int64_t count) {
+        return count * model::bits_of<T> / 8;
+    }
 };
 
 template <class T> class GlobalTensor {
@@ -123,8 +133,12 @@ template <class T> class GlobalTensor {
         return *GetPhyAddr(index);
     }
 
-    T *GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T *>((*this)[offset].address); }
-    uint64_t GetSize() const { return size; }
+    T *GetPhyAddr(uint64_t offset = 0) const {
+        return reinterpret_cast<T *>((*this)[offset].address);
+    }
+    uint64_t GetSize() const {
+        return size;
+    }
     /* A hint changes speed alone. */
     template <CacheRwMode = CacheRwMode::RW> void SetL2CacheHint(CacheMode) {}
 
@@ -139,10 +153,18 @@ template <Hardware = Hardware::UB> class LocalMemAllocator {
         used += static_cast<uint32_t>(tensor.place.end - tensor.place.begin);
         return tensor;
     }
-    template <class T, uint32_t count> LocalTensor<T> Alloc() { return Alloc<T>(count); }
-    template <TPosition, class T> LocalTensor<T> Alloc(uint32_t count) { return Alloc<T>(count); }
-    template <TPosition, class T, uint32_t count> LocalTensor<T> Alloc() { return Alloc<T>(count); }
-    uint32_t GetCurAddr() const { return used; }
+    template <class T, uint32_t count> LocalTensor<T> Alloc() {
+        return Alloc<T>(count);
+    }
+    template <TPosition, class T> LocalTensor<T> Alloc(uint32_t count) {
+        return Alloc<T>(count);
+    }
+    template <TPosition, class T, uint32_t count> LocalTensor<T> Alloc() {
+        return Alloc<T>(count);
+    }
+    uint32_t GetCurAddr() const {
+        return used;
+    }
 
   private:
     uint32_t used = 0;

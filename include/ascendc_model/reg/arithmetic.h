@@ -30,10 +30,18 @@ enum class IndexOrder { INCREASE_ORDER, DECREASE_ORDER };
 namespace model {
 
 /* A call's mode is a MaskMergeMode, or points to one with a precision. */
-constexpr bool merges(Reg::MaskMergeMode mode) { return mode == Reg::MaskMergeMode::MERGING; }
-template <class Mode> constexpr bool merges(const Mode *mode) { return merges(mode->mrgMode); }
-constexpr Rounding precision_of(Reg::MaskMergeMode) { return one_ulp; }
-template <class Algo> constexpr Rounding precision_of(const Reg::SpecificMode<Algo> *mode) { return rounding_of(mode->algo); }
+constexpr bool merges(Reg::MaskMergeMode mode) {
+    return mode == Reg::MaskMergeMode::MERGING;
+}
+template <class Mode> constexpr bool merges(const Mode *mode) {
+    return merges(mode->mrgMode);
+}
+constexpr Rounding precision_of(Reg::MaskMergeMode) {
+    return one_ulp;
+}
+template <class Algo> constexpr Rounding precision_of(const Reg::SpecificMode<Algo> *mode) {
+    return rounding_of(mode->algo);
+}
 template <class Algo> constexpr Rounding precision_of(const Reg::PreciseMode<Algo> *mode) {
     return mode->precisionMode && mode->algo == Algo::INTRINSIC ? Rounding{false, true} : rounding_of(mode->algo);
 }
@@ -48,7 +56,8 @@ template <class U> void commit(U &dst, const U &result, const Reg::MaskReg &mask
     }
 }
 
-template <class Op, class U, class... S> void compute(U &dst, const Reg::MaskReg &mask, bool merging, const Rounding &rounding, const S &...sources) {
+template <class Op, class U, class... S>
+void compute(U &dst, const Reg::MaskReg &mask, bool merging, const Rounding &rounding, const S &...sources) {
     using T = typename U::ActualT;
     int used = U::lanes;
     while (used > 0 && !mask.on[(used - 1) * U::mask_step]) {
@@ -74,26 +83,27 @@ template <class U, class S> U spread(const S &scalar) {
 
 namespace Reg {
 
-#define ASCENDC_MODEL_REG_CALL(Name, parameters, Op, rounding, ...) \
-    template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U)> \
-    void Name parameters { \
-        model::compute<model::op::Op>(dst, mask, model::merges(mode), rounding, __VA_ARGS__); \
+#define ASCENDC_MODEL_REG_CALL(Name, parameters, Op, rounding, ...)                                                    \
+    template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U)>                    \
+    void Name parameters {                                                                                             \
+        model::compute<model::op::Op>(dst, mask, model::merges(mode), rounding, __VA_ARGS__);                          \
     }
-#define ASCENDC_MODEL_REG_UNARY(Name, Op, rounding) \
+#define ASCENDC_MODEL_REG_UNARY(Name, Op, rounding)                                                                    \
     ASCENDC_MODEL_REG_CALL(Name, (U & dst, const U &a, const MaskReg &mask), Op, rounding, a)
-#define ASCENDC_MODEL_REG_TWO(Name, Op, rounding, ...) \
+#define ASCENDC_MODEL_REG_TWO(Name, Op, rounding, ...)                                                                 \
     ASCENDC_MODEL_REG_CALL(Name, (U & dst, const U &a, const U &b, const MaskReg &mask), Op, rounding, __VA_ARGS__)
 #define ASCENDC_MODEL_REG_BINARY(Name, Op) ASCENDC_MODEL_REG_TWO(Name, Op, {}, a, b)
-#define ASCENDC_MODEL_REG_SCALAR(Name, Op, ...) \
-    template <class T = DefaultType, class S, MaskMergeMode mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(U &dst, const U &a, S scalar, const MaskReg &mask) { \
-        U b = model::spread<U>(scalar); \
-        model::compute<model::op::Op>(dst, mask, model::merges(mode), {}, __VA_ARGS__); \
+#define ASCENDC_MODEL_REG_SCALAR(Name, Op, ...)                                                                        \
+    template <class T = DefaultType, class S, MaskMergeMode mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U)>  \
+    void Name(U &dst, const U &a, S scalar, const MaskReg &mask) {                                                     \
+        U b = model::spread<U>(scalar);                                                                                \
+        model::compute<model::op::Op>(dst, mask, model::merges(mode), {}, __VA_ARGS__);                                \
     }
-#define ASCENDC_MODEL_REG_SHIFT(Name, Op) \
-    template <class T = DefaultType, class S = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U), class V> \
-    void Name(U &dst, const U &a, const V &bits, const MaskReg &mask) { \
-        model::compute<model::op::Op>(dst, mask, model::merges(mode), {}, a, bits); \
+#define ASCENDC_MODEL_REG_SHIFT(Name, Op)                                                                              \
+    template <class T = DefaultType, class S = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING,               \
+              ASCENDC_MODEL_REGISTER(U), class V>                                                                      \
+    void Name(U &dst, const U &a, const V &bits, const MaskReg &mask) {                                                \
+        model::compute<model::op::Op>(dst, mask, model::merges(mode), {}, a, bits);                                    \
     }
 
 ASCENDC_MODEL_REG_UNARY(Abs, absolute, {})
@@ -134,7 +144,8 @@ ASCENDC_MODEL_REG_SHIFT(ShiftLeft, shift_left)
 ASCENDC_MODEL_REG_SHIFT(ShiftRight, shift_right)
 
 /* The low and the high half of each product. */
-template <class T = DefaultType, ASCENDC_MODEL_REGISTER(U)> void Mull(U &low, U &high, const U &a, const U &b, const MaskReg &mask) {
+template <class T = DefaultType, ASCENDC_MODEL_REGISTER(U)>
+void Mull(U &low, U &high, const U &a, const U &b, const MaskReg &mask) {
     using E = typename U::ActualT;
     static_assert(std::is_integral_v<E> && sizeof(E) == 4, "Mull takes 32-bit integers");
     for (int i = 0; i < U::lanes; i++) {
@@ -148,29 +159,37 @@ template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, ASCENDC_MODEL_REGIS
 void Compare(MaskReg &dst, const U &a, const U &b, const MaskReg &mask) {
     MaskReg result;
     for (int i = 0; i < U::lanes; i++) {
-        result.on[i * U::mask_step] = mask.on[i * U::mask_step] && model::holds(mode, model::widen(a.get(i)), model::widen(b.get(i)));
+        result.on[i * U::mask_step] =
+            mask.on[i * U::mask_step] && model::holds(mode, model::widen(a.get(i)), model::widen(b.get(i)));
     }
     dst = result;
 }
 
-template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class U, class S> void Compares(MaskReg &dst, const U &a, S scalar, const MaskReg &mask) {
+template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class U, class S>
+void Compares(MaskReg &dst, const U &a, S scalar, const MaskReg &mask) {
     Compare<T, mode>(dst, a, model::spread<U>(scalar), mask);
 }
 
-template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class U, class S> void CompareScalar(MaskReg &dst, const U &a, S scalar, const MaskReg &mask) {
+template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class U, class S>
+void CompareScalar(MaskReg &dst, const U &a, S scalar, const MaskReg &mask) {
     Compares<T, mode>(dst, a, scalar, mask);
 }
 
-template <class T = DefaultType, ASCENDC_MODEL_REGISTER(U)> void Select(U &dst, const U &a, const U &b, const MaskReg &mask) {
+template <class T = DefaultType, ASCENDC_MODEL_REGISTER(U)>
+void Select(U &dst, const U &a, const U &b, const MaskReg &mask) {
     U result = b;
     model::commit(result, a, mask, true);
     dst = result;
 }
 
-#define ASCENDC_MODEL_REG_MOVE(Name) \
-    template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(U &dst, const U &a, const MaskReg &mask) { model::commit(dst, a, mask, model::merges(mode)); } \
-    template <class T = DefaultType, ASCENDC_MODEL_REGISTER(U)> void Name(U &dst, const U &a) { dst = a; }
+#define ASCENDC_MODEL_REG_MOVE(Name)                                                                                   \
+    template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, ASCENDC_MODEL_REGISTER(U)>           \
+    void Name(U &dst, const U &a, const MaskReg &mask) {                                                               \
+        model::commit(dst, a, mask, model::merges(mode));                                                              \
+    }                                                                                                                  \
+    template <class T = DefaultType, ASCENDC_MODEL_REGISTER(U)> void Name(U &dst, const U &a) {                        \
+        dst = a;                                                                                                       \
+    }
 ASCENDC_MODEL_REG_MOVE(Move)
 ASCENDC_MODEL_REG_MOVE(Copy)
 
@@ -178,17 +197,21 @@ template <class T = DefaultType, class S, ASCENDC_MODEL_REGISTER(U)> void Duplic
     dst = model::spread<U>(scalar);
 }
 
-template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class S, ASCENDC_MODEL_REGISTER(U), std::enable_if_t<!std::is_same_v<S, U>, int> = 0>
+template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class S, ASCENDC_MODEL_REGISTER(U),
+          std::enable_if_t<!std::is_same_v<S, U>, int> = 0>
 void Duplicate(U &dst, S scalar, const MaskReg &mask) {
     model::commit(dst, model::spread<U>(scalar), mask, model::merges(mode));
 }
 
-template <class T = DefaultType, HighLowPart part = HighLowPart::LOWEST, MaskMergeMode mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U)>
+template <class T = DefaultType, HighLowPart part = HighLowPart::LOWEST, MaskMergeMode mode = MaskMergeMode::ZEROING,
+          ASCENDC_MODEL_REGISTER(U)>
 void Duplicate(U &dst, const U &a, const MaskReg &mask) {
-    model::commit(dst, model::spread<U>(a.get(part == HighLowPart::LOWEST ? 0 : U::lanes - 1)), mask, model::merges(mode));
+    model::commit(dst, model::spread<U>(a.get(part == HighLowPart::LOWEST ? 0 : U::lanes - 1)), mask,
+                  model::merges(mode));
 }
 
-template <class T = DefaultType, IndexOrder order = IndexOrder::INCREASE_ORDER, class S, ASCENDC_MODEL_REGISTER(U)> void Arange(U &dst, S first) {
+template <class T = DefaultType, IndexOrder order = IndexOrder::INCREASE_ORDER, class S, ASCENDC_MODEL_REGISTER(U)>
+void Arange(U &dst, S first) {
     using E = typename U::ActualT;
     for (int i = 0; i < U::lanes; i++) {
         model::Wide<E> step = order == IndexOrder::INCREASE_ORDER ? i : U::lanes - 1 - i;

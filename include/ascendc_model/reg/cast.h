@@ -23,7 +23,8 @@ inline constexpr CastTrait default_cast_trait;
 namespace model {
 
 /* Calls convert(lane of dst, lane of src) for each element that the mask, which follows the source, lets through. */
-template <class U, class V, class Convert> void each_pairing(Reg::RegLayout layout, const Reg::MaskReg &mask, Convert convert) {
+template <class U, class V, class Convert>
+void each_pairing(Reg::RegLayout layout, const Reg::MaskReg &mask, Convert convert) {
     /* 4-bit elements go in pairs, so their lanes count in bytes and the other type's in twos. */
     constexpr bool to_pairs = bits_of<typename U::ActualT> == 4, from_pairs = bits_of<typename V::ActualT> == 4;
     constexpr int to = U::lanes / (from_pairs ? 2 : 1), from = V::lanes / (to_pairs ? 2 : 1);
@@ -41,7 +42,8 @@ template <class U, class V, class Convert> void each_pairing(Reg::RegLayout layo
 
 namespace Reg {
 
-template <class T = DefaultType, class S = DefaultType, const CastTrait &trait = default_cast_trait, ASCENDC_MODEL_REGISTER(U), class V>
+template <class T = DefaultType, class S = DefaultType, const CastTrait &trait = default_cast_trait,
+          ASCENDC_MODEL_REGISTER(U), class V>
 void Cast(U &dst, const V &src, const MaskReg &mask) {
     using To = typename U::ActualT;
     using From = typename V::ActualT;
@@ -61,21 +63,25 @@ void Cast(U &dst, const V &src, const MaskReg &mask) {
     dst = result;
 }
 
-template <class T = DefaultType, RoundMode rounding = RoundMode::CAST_NONE, MaskMergeMode mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U)>
+template <class T = DefaultType, RoundMode rounding = RoundMode::CAST_NONE, MaskMergeMode mode = MaskMergeMode::ZEROING,
+          ASCENDC_MODEL_REGISTER(U)>
 void Truncate(U &dst, const U &src, const MaskReg &mask) {
-    model::compute<model::op::whole>(dst, mask, model::merges(mode), {}, src, model::spread<RegTensor<int8_t>>(rounding));
+    model::compute<model::op::whole>(dst, mask, model::merges(mode), {}, src,
+                                     model::spread<RegTensor<int8_t>>(rounding));
 }
 
-#define ASCENDC_MODEL_REG_EXP_SUB(Name) \
-    template <class T = DefaultType, class S = DefaultType, RegLayout layout = RegLayout::ZERO, MaskMergeMode mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U), class V> \
-    void Name(U &dst, const V &a, const V &b, const MaskReg &mask) { \
-        U result; \
-        result.clear(); \
-        model::each_pairing<U, V>(layout, mask, [&](int to, int from) { \
-            double value = model::op::exponential_of_difference::of(model::widen(a.get(from)), model::widen(b.get(from))); \
-            result.set(to, model::rounded<typename U::ActualT>(value, model::one_ulp)); \
-        }); \
-        dst = result; \
+#define ASCENDC_MODEL_REG_EXP_SUB(Name)                                                                                \
+    template <class T = DefaultType, class S = DefaultType, RegLayout layout = RegLayout::ZERO,                        \
+              MaskMergeMode mode = MaskMergeMode::ZEROING, ASCENDC_MODEL_REGISTER(U), class V>                         \
+    void Name(U &dst, const V &a, const V &b, const MaskReg &mask) {                                                   \
+        U result;                                                                                                      \
+        result.clear();                                                                                                \
+        model::each_pairing<U, V>(layout, mask, [&](int to, int from) {                                                \
+            double value =                                                                                             \
+                model::op::exponential_of_difference::of(model::widen(a.get(from)), model::widen(b.get(from)));        \
+            result.set(to, model::rounded<typename U::ActualT>(value, model::one_ulp));                                \
+        });                                                                                                            \
+        dst = result;                                                                                                  \
     }
 ASCENDC_MODEL_REG_EXP_SUB(ExpSub)
 ASCENDC_MODEL_REG_EXP_SUB(FusedExpSub)

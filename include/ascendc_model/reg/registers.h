@@ -29,10 +29,18 @@ template <class T, const RegTrait &trait = RegTraitNumOne> struct RegTensor {
 
     alignas(8) uint8_t bytes[REG_NUM * model::vector_bytes];
 
-    RegTensor() { memset(bytes, 0xff, sizeof bytes); }
-    T get(int lane) const { return model::get_lane<T>(bytes, lane); }
-    void set(int lane, T value) { model::set_lane(bytes, lane, value); }
-    void clear() { memset(bytes, 0, sizeof bytes); }
+    RegTensor() {
+        memset(bytes, 0xff, sizeof bytes);
+    }
+    T get(int lane) const {
+        return model::get_lane<T>(bytes, lane);
+    }
+    void set(int lane, T value) {
+        model::set_lane(bytes, lane, value);
+    }
+    void clear() {
+        memset(bytes, 0, sizeof bytes);
+    }
 };
 
 struct MaskReg {
@@ -52,9 +60,11 @@ using UnalignRegForStore = UnalignReg;
 /* For a template parameter that must be a register, so that the memory API's call of the same name is no rival. */
 #define ASCENDC_MODEL_REGISTER(U) class U, class = typename U::ActualT
 
-template <class T, MaskPattern pattern = MaskPattern::ALL, const RegTrait &trait = RegTraitNumOne> MaskReg CreateMask() {
+template <class T, MaskPattern pattern = MaskPattern::ALL, const RegTrait &trait = RegTraitNumOne>
+MaskReg CreateMask() {
     using U = RegTensor<T, trait>;
-    constexpr int counts[] = {U::lanes, 1, 2, 3, 4, 8, 16, 32, 64, 128, U::lanes, U::lanes, U::lanes / 2, U::lanes / 4, 0, 0};
+    constexpr int counts[] = {U::lanes,     1, 2, 3, 4, 8, 16, 32, 64, 128, U::lanes, U::lanes, U::lanes / 2,
+                              U::lanes / 4, 0, 0};
     constexpr int period = pattern == MaskPattern::M3 ? 3 : pattern == MaskPattern::M4 ? 4 : 1;
     MaskReg mask;
     for (int i = 0; i < counts[static_cast<int>(pattern)] && i < U::lanes; i += period) {
@@ -82,8 +92,9 @@ template <class T> MaskReg MoveMask() {
     return mask;
 }
 
-template <class T> AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0, uint32_t stride1 = 0,
-                                         uint16_t i2 = 0, uint32_t stride2 = 0, uint16_t i3 = 0, uint32_t stride3 = 0) {
+template <class T>
+AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0, uint32_t stride1 = 0, uint16_t i2 = 0,
+                      uint32_t stride2 = 0, uint16_t i3 = 0, uint32_t stride3 = 0) {
     return {static_cast<int32_t>(i0 * stride0 + i1 * stride1 + i2 * stride2 + i3 * stride3) * int64_t{sizeof(T)}};
 }
 
@@ -95,11 +106,13 @@ namespace AscendC {
 
 namespace MicroAPI = Reg;
 
-template <auto function, class... Arguments> auto asc_vf_call(Arguments &&...arguments) -> decltype(function(arguments...)) {
+template <auto function, class... Arguments>
+auto asc_vf_call(Arguments &&...arguments) -> decltype(function(arguments...)) {
     function(arguments...);
 }
 
-template <auto function, class... Arguments> auto VF_CALL(Arguments &&...arguments) -> decltype(function(arguments...)) {
+template <auto function, class... Arguments>
+auto VF_CALL(Arguments &&...arguments) -> decltype(function(arguments...)) {
     function(arguments...);
 }
 

@@ -8,8 +8,20 @@ namespace AscendC {
 namespace Reg {
 
 enum class StoreDist {
-    DIST_NORM_B8, DIST_NORM_B16, DIST_NORM_B32, DIST_FIRST_ELEMENT_B8, DIST_FIRST_ELEMENT_B16, DIST_FIRST_ELEMENT_B32,
-    DIST_PACK_B16, DIST_PACK_B32, DIST_PACK_B64, DIST_PACK4_B32, DIST_INTLV_B8, DIST_INTLV_B16, DIST_INTLV_B32, DIST_NORM
+    DIST_NORM_B8,
+    DIST_NORM_B16,
+    DIST_NORM_B32,
+    DIST_FIRST_ELEMENT_B8,
+    DIST_FIRST_ELEMENT_B16,
+    DIST_FIRST_ELEMENT_B32,
+    DIST_PACK_B16,
+    DIST_PACK_B32,
+    DIST_PACK_B64,
+    DIST_PACK4_B32,
+    DIST_INTLV_B8,
+    DIST_INTLV_B16,
+    DIST_INTLV_B32,
+    DIST_NORM
 };
 
 } // namespace Reg
@@ -28,7 +40,8 @@ inline uint8_t *write_pointer(const char *name, void *pointer, int64_t offset, i
 }
 
 /* Stores the low `kept` bytes of each lane that the mask chooses, end to end. */
-inline void store_lanes(uint8_t *at, const uint8_t *vector, int lanes, int size, int kept, const bool *mask, int mask_step) {
+inline void store_lanes(uint8_t *at, const uint8_t *vector, int lanes, int size, int kept, const bool *mask,
+                        int mask_step) {
     for (int first = 0, end = 0; first < lanes; first = end + 1) {
         for (end = first; end < lanes && mask[static_cast<ptrdiff_t>(end) * mask_step];) {
             end++;
@@ -46,8 +59,8 @@ inline void store_lanes(uint8_t *at, const uint8_t *vector, int lanes, int size,
     }
 }
 
-inline void store_register(Reg::StoreDist dist, void *pointer, int64_t offset, int element, const uint8_t *vector, int bytes,
-                           const Reg::MaskReg &mask, const uint8_t *second = nullptr) {
+inline void store_register(Reg::StoreDist dist, void *pointer, int64_t offset, int element, const uint8_t *vector,
+                           int bytes, const Reg::MaskReg &mask, const uint8_t *second = nullptr) {
     using Reg::StoreDist;
     static constexpr int sizes[] = {1, 2, 4, 1, 2, 4, 2, 4, 8, 4, 1, 2, 4};
     int size = dist == StoreDist::DIST_NORM ? element : sizes[static_cast<int>(dist)];
@@ -59,8 +72,11 @@ inline void store_register(Reg::StoreDist dist, void *pointer, int64_t offset, i
             to[i] = (i / size % 2 == 0 ? vector : second)[i / size / 2 * size + i % size];
         }
     } else {
-        int kept = dist == StoreDist::DIST_PACK4_B32 ? 1 : dist >= StoreDist::DIST_PACK_B16 && dist <= StoreDist::DIST_PACK_B64 ? size / 2 : size;
-        store_lanes(static_cast<uint8_t *>(pointer) + offset, vector, bytes / size, size, kept, mask.on, vector_bytes * size / bytes);
+        int kept = dist == StoreDist::DIST_PACK4_B32                                      ? 1
+                   : dist >= StoreDist::DIST_PACK_B16 && dist <= StoreDist::DIST_PACK_B64 ? size / 2
+                                                                                          : size;
+        store_lanes(static_cast<uint8_t *>(pointer) + offset, vector, bytes / size, size, kept, mask.on,
+                    vector_bytes * size / bytes);
     }
 }
 
@@ -83,83 +99,91 @@ inline void store_blocks(uint8_t *at, int64_t stride, const uint8_t *vector, int
 
 namespace Reg {
 
-#define ASCENDC_MODEL_REG_STORES(Name) \
-    template <class T = DefaultType, StoreDist dist = StoreDist::DIST_NORM, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *dst, const U &src, AddrReg offset, const MaskReg &mask) { \
-        model::store_register(dist, dst, offset.offset, sizeof(T), src.bytes, sizeof src.bytes, mask); \
-    } \
-    template <class T = DefaultType, StoreDist dist = StoreDist::DIST_NORM, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *dst, const U &src, const MaskReg &mask) { \
-        model::store_register(dist, dst, 0, sizeof(T), src.bytes, sizeof src.bytes, mask); \
-    } \
-    template <class T = DefaultType, PostLiteral post, StoreDist dist = StoreDist::DIST_NORM, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *&dst, const U &src, int32_t step, const MaskReg &mask) { \
-        model::store_register(dist, model::step_past<post>(dst, step * int64_t{sizeof(T)}), 0, sizeof(T), src.bytes, sizeof src.bytes, mask); \
-    } \
-    template <class T = DefaultType, StoreDist dist, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *dst, const U &even, const U &odd, AddrReg offset, const MaskReg &mask) { \
-        model::store_register(dist, dst, offset.offset, sizeof(T), even.bytes, sizeof even.bytes, mask, odd.bytes); \
-    } \
-    template <class T = DefaultType, StoreDist dist, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *dst, const U &even, const U &odd, const MaskReg &mask) { \
-        model::store_register(dist, dst, 0, sizeof(T), even.bytes, sizeof even.bytes, mask, odd.bytes); \
-    } \
-    template <class T = DefaultType, DataCopyMode, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *dst, const U &src, uint32_t blockStride, const MaskReg &mask) { \
-        model::store_blocks(reinterpret_cast<uint8_t *>(dst), blockStride, src.bytes, sizeof(T), mask); \
-    } \
-    template <class T = DefaultType, DataCopyMode, PostLiteral post, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *&dst, const U &src, uint32_t blockStride, uint32_t repeatStride, const MaskReg &mask) { \
-        int64_t step = repeatStride * model::block_bytes; \
-        model::store_blocks(model::step_past<post>(dst, step) + (post == PostLiteral::POST_MODE_NORMAL ? step : 0), blockStride, src.bytes, sizeof(T), mask); \
-    } \
-    template <class T, MaskDist dist = MaskDist::DIST_NORM> void Name(T *dst, const MaskReg &src, AddrReg offset = {}) { \
-        model::store_mask(dst, offset.offset, src, dist == MaskDist::DIST_PACK ? 2 : 1); \
-    } \
-    template <class T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM> void Name(T *&dst, const MaskReg &src, int32_t bytes) { \
-        model::store_mask(model::step_past<post>(dst, bytes), 0, src, dist == MaskDist::DIST_PACK ? 2 : 1); \
+#define ASCENDC_MODEL_REG_STORES(Name)                                                                                 \
+    template <class T = DefaultType, StoreDist dist = StoreDist::DIST_NORM, ASCENDC_MODEL_REGISTER(U)>                 \
+    void Name(T *dst, const U &src, AddrReg offset, const MaskReg &mask) {                                             \
+        model::store_register(dist, dst, offset.offset, sizeof(T), src.bytes, sizeof src.bytes, mask);                 \
+    }                                                                                                                  \
+    template <class T = DefaultType, StoreDist dist = StoreDist::DIST_NORM, ASCENDC_MODEL_REGISTER(U)>                 \
+    void Name(T *dst, const U &src, const MaskReg &mask) {                                                             \
+        model::store_register(dist, dst, 0, sizeof(T), src.bytes, sizeof src.bytes, mask);                             \
+    }                                                                                                                  \
+    template <class T = DefaultType, PostLiteral post, StoreDist dist = StoreDist::DIST_NORM,                          \
+              ASCENDC_MODEL_REGISTER(U)>                                                                               \
+    void Name(T *&dst, const U &src, int32_t step, const MaskReg &mask) {                                              \
+        model::store_register(dist, model::step_past<post>(dst, step * int64_t{sizeof(T)}), 0, sizeof(T), src.bytes,   \
+                              sizeof src.bytes, mask);                                                                 \
+    }                                                                                                                  \
+    template <class T = DefaultType, StoreDist dist, ASCENDC_MODEL_REGISTER(U)>                                        \
+    void Name(T *dst, const U &even, const U &odd, AddrReg offset, const MaskReg &mask) {                              \
+        model::store_register(dist, dst, offset.offset, sizeof(T), even.bytes, sizeof even.bytes, mask, odd.bytes);    \
+    }                                                                                                                  \
+    template <class T = DefaultType, StoreDist dist, ASCENDC_MODEL_REGISTER(U)>                                        \
+    void Name(T *dst, const U &even, const U &odd, const MaskReg &mask) {                                              \
+        model::store_register(dist, dst, 0, sizeof(T), even.bytes, sizeof even.bytes, mask, odd.bytes);                \
+    }                                                                                                                  \
+    template <class T = DefaultType, DataCopyMode, ASCENDC_MODEL_REGISTER(U)>                                          \
+    void Name(T *dst, const U &src, uint32_t blockStride, const MaskReg &mask) {                                       \
+        model::store_blocks(reinterpret_cast<uint8_t *>(dst), blockStride, src.bytes, sizeof(T), mask);                \
+    }                                                                                                                  \
+    template <class T = DefaultType, DataCopyMode, PostLiteral post, ASCENDC_MODEL_REGISTER(U)>                        \
+    void Name(T *&dst, const U &src, uint32_t blockStride, uint32_t repeatStride, const MaskReg &mask) {               \
+        int64_t step = repeatStride * model::block_bytes;                                                              \
+        model::store_blocks(model::step_past<post>(dst, step) + (post == PostLiteral::POST_MODE_NORMAL ? step : 0),    \
+                            blockStride, src.bytes, sizeof(T), mask);                                                  \
+    }                                                                                                                  \
+    template <class T, MaskDist dist = MaskDist::DIST_NORM>                                                            \
+    void Name(T *dst, const MaskReg &src, AddrReg offset = {}) {                                                       \
+        model::store_mask(dst, offset.offset, src, dist == MaskDist::DIST_PACK ? 2 : 1);                               \
+    }                                                                                                                  \
+    template <class T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                                          \
+    void Name(T *&dst, const MaskReg &src, int32_t bytes) {                                                            \
+        model::store_mask(model::step_past<post>(dst, bytes), 0, src, dist == MaskDist::DIST_PACK ? 2 : 1);            \
     }
 ASCENDC_MODEL_REG_STORES(StoreAlign)
 ASCENDC_MODEL_REG_STORES(DataCopy)
 
-template <class T = DefaultType, ASCENDC_MODEL_REGISTER(U)> void Store(T *dst, const U &src, uint32_t count = U::lanes) {
+template <class T = DefaultType, ASCENDC_MODEL_REGISTER(U)>
+void Store(T *dst, const U &src, uint32_t count = U::lanes) {
     model::current_call = "StoreUnAlign";
     int64_t bytes = model::in_range("a count", count, 0, sizeof src.bytes / sizeof(T)) * sizeof(T);
     memcpy(model::write_pointer("StoreUnAlign", dst, 0, bytes, sizeof(T)), src.bytes, bytes);
 }
 
 /* The form without a count stores what the last Squeeze kept, after what the earlier ones did. */
-#define ASCENDC_MODEL_REG_UNALIGNED_STORES(Name) \
-    template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *&dst, const U &src, UnalignReg &, uint32_t count) { \
-        Store(reinterpret_cast<T *>(model::step_past<post>(dst, count * sizeof(T))), src, count); \
-    } \
-    template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, ASCENDC_MODEL_REGISTER(U)> \
-    void Name(T *dst, const U &src, UnalignReg &) { \
-        int64_t bytes = model::core().last_squeezed_bytes; \
-        memcpy(model::write_pointer(#Name, dst, model::core().squeezed_bytes - bytes, bytes), src.bytes, bytes); \
-    } \
-    template <class T> void Name(T *&dst, const MaskReg &src, UnalignReg &) { \
-        model::store_mask(model::step_past<PostLiteral::POST_MODE_UPDATE>(dst, 32 / sizeof(T)), 0, src, sizeof(T), false); \
-    } \
-    template <class T, PostLiteral post = PostLiteral::POST_MODE_UPDATE> void Name##Post(T *&dst, UnalignReg &, int32_t step) { \
-        model::step_past<post>(dst, step * int64_t{sizeof(T)}); \
-    } \
+#define ASCENDC_MODEL_REG_UNALIGNED_STORES(Name)                                                                       \
+    template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, ASCENDC_MODEL_REGISTER(U)>      \
+    void Name(T *&dst, const U &src, UnalignReg &, uint32_t count) {                                                   \
+        Store(reinterpret_cast<T *>(model::step_past<post>(dst, count * sizeof(T))), src, count);                      \
+    }                                                                                                                  \
+    template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, ASCENDC_MODEL_REGISTER(U)>      \
+    void Name(T *dst, const U &src, UnalignReg &) {                                                                    \
+        int64_t bytes = model::core().last_squeezed_bytes;                                                             \
+        memcpy(model::write_pointer(#Name, dst, model::core().squeezed_bytes - bytes, bytes), src.bytes, bytes);       \
+    }                                                                                                                  \
+    template <class T> void Name(T *&dst, const MaskReg &src, UnalignReg &) {                                          \
+        model::store_mask(model::step_past<PostLiteral::POST_MODE_UPDATE>(dst, 32 / sizeof(T)), 0, src, sizeof(T),     \
+                          false);                                                                                      \
+    }                                                                                                                  \
+    template <class T, PostLiteral post = PostLiteral::POST_MODE_UPDATE>                                               \
+    void Name##Post(T *&dst, UnalignReg &, int32_t step) {                                                             \
+        model::step_past<post>(dst, step * int64_t{sizeof(T)});                                                        \
+    }                                                                                                                  \
     template <class T> void Name##Post(T *, UnalignReg &) {}
 ASCENDC_MODEL_REG_UNALIGNED_STORES(StoreUnAlign)
 ASCENDC_MODEL_REG_UNALIGNED_STORES(DataCopyUnAlign)
 
 /* With 16-bit indices, the even bytes of a register of bytes are stored. */
-#define ASCENDC_MODEL_REG_SCATTER(Name) \
-    template <class T = DefaultType, class Index = DefaultType, ASCENDC_MODEL_REGISTER(U), class V> \
-    void Name(T *base, const U &src, const V &indices, const MaskReg &mask) { \
-        constexpr int step = U::lanes > V::lanes ? U::lanes / V::lanes : 1; \
-        for (int i = 0; i < U::lanes; i += step) { \
-            if (mask.on[i * U::mask_step]) { \
-                int64_t offset = static_cast<int64_t>(indices.get(i / step) * sizeof(T)); \
-                model::set_lane(model::write_pointer(#Name, base, offset, sizeof(T), sizeof(T)), 0, src.get(i)); \
-            } \
-        } \
+#define ASCENDC_MODEL_REG_SCATTER(Name)                                                                                \
+    template <class T = DefaultType, class Index = DefaultType, ASCENDC_MODEL_REGISTER(U), class V>                    \
+    void Name(T *base, const U &src, const V &indices, const MaskReg &mask) {                                          \
+        constexpr int step = U::lanes > V::lanes ? U::lanes / V::lanes : 1;                                            \
+        for (int i = 0; i < U::lanes; i += step) {                                                                     \
+            if (mask.on[i * U::mask_step]) {                                                                           \
+                int64_t offset = static_cast<int64_t>(indices.get(i / step) * sizeof(T));                              \
+                model::set_lane(model::write_pointer(#Name, base, offset, sizeof(T), sizeof(T)), 0, src.get(i));       \
+            }                                                                                                          \
+        }                                                                                                              \
     }
 ASCENDC_MODEL_REG_SCATTER(Scatter)
 ASCENDC_MODEL_REG_SCATTER(DataCopyScatter)

@@ -14,7 +14,8 @@ struct dim3 {
     uint32_t x, y, z;
 
     constexpr dim3(AscendC::model::Number across = 1, AscendC::model::Number down = 1, AscendC::model::Number deep = 1)
-        : x(static_cast<uint32_t>(across.value)), y(static_cast<uint32_t>(down.value)), z(static_cast<uint32_t>(deep.value)) {}
+        : x(static_cast<uint32_t>(across.value)), y(static_cast<uint32_t>(down.value)),
+          z(static_cast<uint32_t>(deep.value)) {}
     constexpr explicit dim3(int across) : dim3(AscendC::model::Number(across)) {}
 };
 
@@ -28,7 +29,8 @@ namespace AscendC {
 template <auto function, class... Arguments> void asc_vf_call(dim3 size, Arguments &&...arguments) {
     using namespace model::threads;
     model::current_call = "asc_vf_call";
-    uint32_t count = static_cast<uint32_t>(model::in_range("a count of threads", int64_t{size.x} * size.y * size.z, 1, 2048));
+    uint32_t count =
+        static_cast<uint32_t>(model::in_range("a count of threads", int64_t{size.x} * size.y * size.z, 1, 2048));
     /* Threads write through plain pointers, which cannot be undone. */
     model::global_memory().recorded = false;
     blockDim = size;
@@ -49,7 +51,9 @@ template <auto function, class... Arguments> void VF_CALL(Dim3 size, Arguments &
 }
 
 template <int axis = 0> uint32_t GetThreadIdx() {
-    return axis == 0 ? model::threads::threadIdx.x : axis == 1 ? model::threads::threadIdx.y : model::threads::threadIdx.z;
+    return axis == 0   ? model::threads::threadIdx.x
+           : axis == 1 ? model::threads::threadIdx.y
+                       : model::threads::threadIdx.z;
 }
 
 template <int axis = 0> uint32_t GetThreadNum() {

@@ -18,13 +18,15 @@ template <> inline constexpr const Format *format_of<fp4x2_e1m2_t> = &e1m2_forma
 template <class T> constexpr bool is_integer = std::is_integral_v<T> || std::is_same_v<T, int4x2_t>;
 
 template <size_t Bytes>
-using Unsigned = std::conditional_t<Bytes == 1, uint8_t,
-    std::conditional_t<Bytes == 2, uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
+using Unsigned =
+    std::conditional_t<Bytes == 1, uint8_t,
+                       std::conditional_t<Bytes == 2, uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
 template <class T> using BitsOf = Unsigned<sizeof(T)>;
 
 /* The type in which the model computes. It holds every value of T. */
 template <class T>
-using Wide = std::conditional_t<!is_integer<T>, double, std::conditional_t<std::is_same_v<T, uint64_t>, uint64_t, int64_t>>;
+using Wide =
+    std::conditional_t<!is_integer<T>, double, std::conditional_t<std::is_same_v<T, uint64_t>, uint64_t, int64_t>>;
 
 /* A 4-bit element travels in the low half of a byte. */
 template <class T> T get_lane(const uint8_t *vector, int64_t lane) {

@@ -140,7 +140,9 @@ class Core : public Registers {
         if (junk.changed_reads >= 0) {
             touch(at, bytes);
             for (int64_t i = offset; i < offset + bytes; i++) {
-                memory[i] = written[i] != 0 ? memory[i] : junk.reads < junk.changed_reads ? junk.changed_byte : junk.byte;
+                memory[i] = written[i] != 0                   ? memory[i]
+                            : junk.reads < junk.changed_reads ? junk.changed_byte
+                                                              : junk.byte;
             }
         }
         junk.reads++;
@@ -169,7 +171,8 @@ inline bool control_bit(int bit) {
 inline void check_alignment(const char *operand, const void *at, int64_t unit = block_bytes) {
     auto excess = static_cast<long long>(reinterpret_cast<uintptr_t>(at) % unit);
     if (excess != 0) {
-        broken("misaligned", "has %s %lld bytes past a multiple of %lld", operand, excess, static_cast<long long>(unit));
+        broken("misaligned", "has %s %lld bytes past a multiple of %lld", operand, excess,
+               static_cast<long long>(unit));
     }
 }
 
@@ -209,7 +212,8 @@ template <class T> void write_element(const Place &place, int64_t index, T value
 
 /* A plain pointer into the unified buffer, which may reach all of it. */
 inline Place anywhere(const void *pointer) {
-    return {static_cast<uint8_t *>(const_cast<void *>(pointer)), core().memory, core().memory + Core::capacity, nullptr};
+    return {static_cast<uint8_t *>(const_cast<void *>(pointer)), core().memory, core().memory + Core::capacity,
+            nullptr};
 }
 
 } // namespace AscendC::model

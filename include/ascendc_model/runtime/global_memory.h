@@ -85,7 +85,9 @@ class GlobalMemory {
         if ((owner == nullptr || owner->bytes < 0) && is_poisoned(begin, bytes)) {
             /* A late core may set its tensor wholly past the end. */
             for (const Region &r : regions) {
-                owner = r.bytes >= 0 && begin - r.begin - r.bytes < 4096 && (owner == nullptr || r.begin > owner->begin) ? &r : owner;
+                owner = r.bytes >= 0 && begin - r.begin - r.bytes < 4096 && (owner == nullptr || r.begin > owner->begin)
+                            ? &r
+                            : owner;
             }
         }
         auto offset = owner != nullptr ? static_cast<int64_t>(begin - owner->begin) : 0;

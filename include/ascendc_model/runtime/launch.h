@@ -10,7 +10,8 @@ namespace AscendC::model {
 class Launch {
   public:
     /* The seed picks the order of the cores, and the second filling of unwritten memory. */
-    Launch(int cores, Body kernel, std::vector<Region> regions, uint64_t launch_seed) : body(kernel), seed(launch_seed) {
+    Launch(int cores, Body kernel, std::vector<Region> regions, uint64_t launch_seed)
+        : body(kernel), seed(launch_seed) {
         memory.regions = std::move(regions);
         for (int i = 0; i < cores; i++) {
             order.push_back(i);
@@ -69,7 +70,8 @@ class Launch {
     Name name_byte(uintptr_t address) {
         Name name{"a byte of global memory"};
         if (const Region *region = memory.region_at(address)) {
-            snprintf(name.text, sizeof name.text, "byte %zu of argument %d", size_t{address - region->begin}, region->argument);
+            snprintf(name.text, sizeof name.text, "byte %zu of argument %d", size_t{address - region->begin},
+                     region->argument);
         }
         return name;
     }
@@ -143,7 +145,8 @@ class Launch {
                 if (!conflict.found && reach(earlier) > next->begin && earlier.core != next->core &&
                     (earlier.kind != next->kind || next->kind == Access::write) &&
                     (has_read || is_result(next->begin, true))) {
-                    conflict = earlier.kind < next->kind ? Conflict{true, earlier, *next} : Conflict{true, *next, earlier};
+                    conflict =
+                        earlier.kind < next->kind ? Conflict{true, earlier, *next} : Conflict{true, *next, earlier};
                     conflict.own.begin = conflict.other.begin = next->begin;
                 }
             }
@@ -161,8 +164,9 @@ class Launch {
         Conflict writes, read;
         find_conflicts(writes, read);
         if (writes.found) {
-            snprintf(text, sizeof text, "on core %d writes %s with no atomic add, and so does core %d%s", writes.own.core,
-                     name_byte(writes.own.begin).text, writes.other.core, writes.other.kind == Access::atomic ? " with one" : "");
+            snprintf(text, sizeof text, "on core %d writes %s with no atomic add, and so does core %d%s",
+                     writes.own.core, name_byte(writes.own.begin).text, writes.other.core,
+                     writes.other.kind == Access::atomic ? " with one" : "");
             report_at(writes.own, "write-race");
         }
         /* Atomic sums of floats depend on the order by right. */
@@ -174,7 +178,8 @@ class Launch {
         run_again();
         order = std::vector<int>(order.rbegin(), order.rend());
         if (uintptr_t changed = changed_result()) {
-            snprintf(text, sizeof text, "on core %d reads %s, which core %d writes with no barrier between, and %s depends on their order",
+            snprintf(text, sizeof text,
+                     "on core %d reads %s, which core %d writes with no barrier between, and %s depends on their order",
                      read.own.core, name_byte(read.own.begin).text, read.other.core, name_byte(changed).text);
             report_at(read.own, "read-race");
         }

@@ -7,7 +7,15 @@
 namespace AscendC {
 
 enum class RoundMode {
-    UNKNOWN = -1, CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD, CAST_HYBRID
+    UNKNOWN = -1,
+    CAST_NONE,
+    CAST_RINT,
+    CAST_FLOOR,
+    CAST_CEIL,
+    CAST_ROUND,
+    CAST_TRUNC,
+    CAST_ODD,
+    CAST_HYBRID
 };
 
 namespace model {
@@ -93,7 +101,8 @@ template <class Code, const Format &F> struct Narrow {
 
     Narrow() = default;
     template <class T, std::enable_if_t<std::is_convertible_v<T, double>, int> = 0>
-    constexpr Narrow(T value) : code(static_cast<Code>(encode(static_cast<double>(value), F, RoundMode::CAST_RINT, false))) {}
+    constexpr Narrow(T value)
+        : code(static_cast<Code>(encode(static_cast<double>(value), F, RoundMode::CAST_RINT, false))) {}
     constexpr operator float() const {
         return static_cast<float>(decode(code, F));
     }
@@ -112,9 +121,7 @@ template <class Code, const Format &F> struct Narrow {
 };
 
 /* A byte that only Cast and the moves understand. The tag tells such types apart. */
-template <int Bits, int Tag> struct Coded {
-    uint8_t code;
-};
+template <int Bits, int Tag> struct Coded { uint8_t code; };
 
 } // namespace model
 } // namespace AscendC
@@ -128,6 +135,7 @@ using hifloat8_t = AscendC::model::Coded<8, 1>;
 using fp4x2_e2m1_t = AscendC::model::Coded<4, 0>;
 using fp4x2_e1m2_t = AscendC::model::Coded<4, 1>;
 using int4x2_t = AscendC::model::Coded<4, 2>;
+#if __NPU_ARCH__ == 3510
 using float16_t = half;
 using float32_t = float;
 using float8_e5m2_t = fp8_e5m2_t;
@@ -135,6 +143,7 @@ using float8_e4m3_t = fp8_e4m3fn_t;
 using float8_e8m0_t = fp8_e8m0_t;
 using float4_e2m1x2_t = fp4x2_e2m1_t;
 using float4_e1m2x2_t = fp4x2_e1m2_t;
+#endif
 
 namespace AscendC {
 using int4b_t = int4x2_t;

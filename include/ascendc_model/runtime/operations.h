@@ -87,11 +87,13 @@ template <class V> V power(V base, V exponent) {
 }
 
 /* An operation's `of` takes and returns Wide values. A bitwise one gets the elements as unsigned integers. */
-#define ASCENDC_MODEL_OPERATION(name, is_bitwise, ...) \
-    struct name { \
-        static constexpr bool bitwise = is_bitwise; \
-        template <class V, class B = V, class C = V> \
-        static auto of([[maybe_unused]] V a, [[maybe_unused]] B b = 0, [[maybe_unused]] C c = 0) { return __VA_ARGS__; } \
+#define ASCENDC_MODEL_OPERATION(name, is_bitwise, ...)                                                                 \
+    struct name {                                                                                                      \
+        static constexpr bool bitwise = is_bitwise;                                                                    \
+        template <class V, class B = V, class C = V>                                                                   \
+        static auto of([[maybe_unused]] V a, [[maybe_unused]] B b = 0, [[maybe_unused]] C c = 0) {                     \
+            return __VA_ARGS__;                                                                                        \
+        }                                                                                                              \
     }
 
 namespace op {
@@ -127,7 +129,8 @@ ASCENDC_MODEL_OPERATION(bit_xor, true, a ^ b);
 ASCENDC_MODEL_OPERATION(bit_not, true, ~a);
 ASCENDC_MODEL_OPERATION(shift_left, false, modular(b) < 64 ? V(modular(a) << b) : V{0});
 ASCENDC_MODEL_OPERATION(shift_right, false, modular(b) < 64 ? a >> b : a >> 63 >> 1);
-ASCENDC_MODEL_OPERATION(shift_right_rounded, false, shift_right::of(a, b) + (b > 0 ? shift_right::of(a, b - 1) & 1 : 0));
+ASCENDC_MODEL_OPERATION(shift_right_rounded, false,
+                        shift_right::of(a, b) + (b > 0 ? shift_right::of(a, b - 1) & 1 : 0));
 } // namespace op
 
 template <class T, class V> V flushed(V value, const Rounding &rounding) {
@@ -141,9 +144,11 @@ template <class T, class V> V flushed(V value, const Rounding &rounding) {
 template <class T, class V> T rounded(V value, const Rounding &rounding) {
     RoundMode mode = rounding.mode;
     if constexpr (!always_nearest && std::is_same_v<V, double> && format_of<T> != nullptr) {
-        constexpr double least = power_of_two(1 - format_of<T>->bias), most = decode(format_of<T>->largest, *format_of<T>);
+        constexpr double least = power_of_two(1 - format_of<T>->bias),
+                         most = decode(format_of<T>->largest, *format_of<T>);
         if (rounding.may_miss && fabs(value) >= least && fabs(value) <= most) {
-            mode = mix(0, __builtin_bit_cast(uint64_t, fabs(value))) % 2 == (value < 0) ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL;
+            mode = mix(0, __builtin_bit_cast(uint64_t, fabs(value))) % 2 == (value < 0) ? RoundMode::CAST_FLOOR
+                                                                                        : RoundMode::CAST_CEIL;
         }
     }
     return narrow<T>(flushed<T>(value, rounding), mode, rounding.saturates);
@@ -151,7 +156,8 @@ template <class T, class V> T rounded(V value, const Rounding &rounding) {
 
 /* Whether arithmetic on T saturates, by the control register. */
 template <class T> Rounding arithmetic(Rounding rounding = {}) {
-    rounding.saturates = is_integer<T> ? control_bit(53) : std::is_same_v<T, half> && control_bit(60) && !control_bit(48);
+    rounding.saturates =
+        is_integer<T> ? control_bit(53) : std::is_same_v<T, half> && control_bit(60) && !control_bit(48);
     return rounding;
 }
 

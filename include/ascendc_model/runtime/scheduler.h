@@ -48,7 +48,8 @@ class Scheduler {
         running_core = own;
         if (self.stuck) {
             current_call = "SyncAll";
-            broken("endless-wait", "on core %d waits for %zu cores, and only %zu come", own->index, needed, waiting.size());
+            broken("endless-wait", "on core %d waits for %zu cores, and only %zu come", own->index, needed,
+                   waiting.size());
         }
     }
 

@@ -18,8 +18,12 @@ class Workspace {
         }
     }
 
-    uint8_t *data() const { return memory.get(); }
-    int64_t size() const { return static_cast<int64_t>(bytes); }
+    uint8_t *data() const {
+        return memory.get();
+    }
+    int64_t size() const {
+        return static_cast<int64_t>(bytes);
+    }
 
   private:
     size_t bytes;
@@ -41,7 +45,9 @@ inline uint64_t mix_shape(uint64_t seed, const View &view) {
 struct Address {
     uint8_t *bytes;
 
-    template <class T> operator T *() const { return reinterpret_cast<T *>(bytes); }
+    template <class T> operator T *() const {
+        return reinterpret_cast<T *>(bytes);
+    }
 };
 
 /* Turns each argument into what the kernel gets, and notes its memory. */
@@ -53,8 +59,12 @@ class Arguments {
         seed = mix_shape(seed, packed.source());
         return add_memory(packed.data(), packed.size(), Region::result);
     }
-    Address add(const View &view) { return add(copies.emplace_back(view)); }
-    Address add(const Workspace &workspace) { return add_memory(workspace.data(), workspace.size(), Region::scratch); }
+    Address add(const View &view) {
+        return add(copies.emplace_back(view));
+    }
+    Address add(const Workspace &workspace) {
+        return add_memory(workspace.data(), workspace.size(), Region::scratch);
+    }
 
     template <class T> auto add(const T &value) {
         using Plain = std::decay_t<const T>;
@@ -112,7 +122,8 @@ inline int core_count(std::initializer_list<View> tensors) {
 /* Runs kernel(arguments...) on each core, in an order that follows from the arguments. A tensor, a View, a Packed or a
  * Workspace reaches the kernel as a pointer to dense memory, and anything else as it is. A kernel that breaks a rule
  * ends the process, as a sanitizer does. It may be run more than once. */
-template <class Kernel, class... Given> opfuzz_status launch(int64_t cores, Kernel &&kernel, const Given &...arguments) {
+template <class Kernel, class... Given>
+opfuzz_status launch(int64_t cores, Kernel &&kernel, const Given &...arguments) {
     detail::Arguments all;
     std::tuple<decltype(all.add(arguments))...> passed{all.add(arguments)...};
     return all.run(cores, 0, [&] { std::apply(kernel, passed); });

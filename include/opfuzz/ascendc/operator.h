@@ -115,7 +115,8 @@ class Operator {
         detail::Arguments all;
         std::vector<detail::Address> addresses;
         for (const Packed &packed : tensors) {
-            if (context->needs_cleared_outputs && addresses.size() >= context->inputs.size() && packed.data() != nullptr) {
+            if (context->needs_cleared_outputs && addresses.size() >= context->inputs.size() &&
+                packed.data() != nullptr) {
                 memset(packed.data(), 0, packed.size());
             }
             addresses.push_back(all.add(packed));
@@ -123,7 +124,8 @@ class Operator {
         size_t asked = context->workspace_sizes[0], system = AscendC::model::system_workspace_bytes;
         Workspace workspace(asked >= system ? asked - system : asked);
         addresses.push_back(all.add(workspace));
-        addresses.push_back(all.add_memory(context->data.GetData(), context->data.GetCapacity(), detail::Region::scratch));
+        addresses.push_back(
+            all.add_memory(context->data.GetData(), context->data.GetCapacity(), detail::Region::scratch));
         return all.run(context->blocks, context->key, [&] { kernel(addresses[index]...); });
     }
 };

@@ -61,7 +61,8 @@ constexpr int element_bits(opfuzz_dtype dtype) {
     }
 }
 
-/* A device's allocator leaves some bytes after a tensor. With -DOPFUZZ_ASCENDC_SLACK=32 a kernel may stray into them. */
+/* A device's allocator leaves some bytes after a tensor. With -DOPFUZZ_ASCENDC_SLACK=32 a kernel may stray into them.
+ */
 #ifndef OPFUZZ_ASCENDC_SLACK
 #define OPFUZZ_ASCENDC_SLACK 0
 #endif
@@ -94,9 +95,15 @@ class Packed {
         }
     }
 
-    uint8_t *data() const { return address; }
-    int64_t size() const { return (count * bits + 7) / 8 + OPFUZZ_ASCENDC_SLACK; }
-    const View &source() const { return view; }
+    uint8_t *data() const {
+        return address;
+    }
+    int64_t size() const {
+        return (count * bits + 7) / 8 + OPFUZZ_ASCENDC_SLACK;
+    }
+    const View &source() const {
+        return view;
+    }
 
   private:
     View view;
@@ -130,7 +137,8 @@ class Packed {
         for (int64_t i = 0; i < count; i++) {
             if (!back) {
                 set_lane(address, i, get_lane<T>(elements, offset));
-            } else if (T now = get_lane<T>(address, i), then = get_lane<T>(old, i); memcmp(&now, &then, sizeof now) != 0) {
+            } else if (T now = get_lane<T>(address, i), then = get_lane<T>(old, i);
+                       memcmp(&now, &then, sizeof now) != 0) {
                 set_lane(elements, offset, now);
             }
             for (int axis = last; axis >= 0; index[axis--] = 0) {
