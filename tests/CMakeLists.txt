@@ -19,14 +19,16 @@ function(opfuzz_add_unit_tests)
     endforeach()
 endfunction()
 
+# Debian's interpreter, for which scripts/test installs pytest, NumPy and mpmath.
+set(OPFUZZ_TEST_INTERPRETER /usr/bin/python3 CACHE FILEPATH "The Python that runs the command-line tests")
+
 file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(area IN LISTS areas)
     get_filename_component(folder "${area}" DIRECTORY)
     add_subdirectory("${folder}")
 endforeach()
 
-# Debian's interpreter, for which scripts/test installs pytest and NumPy. Each file is a test, so that they run side by side.
-set(OPFUZZ_TEST_INTERPRETER /usr/bin/python3 CACHE FILEPATH "The Python that runs the command-line tests")
+# Each file is a test, so that they run side by side.
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
     get_filename_component(stem "${script}" NAME_WE)
