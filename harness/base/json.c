@@ -10,8 +10,21 @@ json_t *json_text(const char *bytes) {
     return json_string(valid);
 }
 
+json_t *json_texts(const GPtrArray *texts) {
+    json_t *array = json_array();
+    for (guint i = 0; texts != NULL && i < texts->len; i++) {
+        json_array_append_new(array, json_text(texts->pdata[i]));
+    }
+    return array;
+}
+
 const char *json_member_text(const json_t *object, const char *name) {
     const char *text = json_string_value(json_object_get(object, name));
+    return text != NULL ? text : "";
+}
+
+const char *json_element_text(const json_t *array, size_t index) {
+    const char *text = json_string_value(json_array_get(array, index));
     return text != NULL ? text : "";
 }
 

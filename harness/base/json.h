@@ -11,8 +11,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 /* A string from any bytes, such as a path or a target's message. */
 json_t *json_text(const char *bytes);
 
+/* An array of such strings. */
+json_t *json_texts(const GPtrArray *texts);
+
 /* A member that is a string, or "". */
 const char *json_member_text(const json_t *object, const char *name);
+
+/* An element that is a string, or "". */
+const char *json_element_text(const json_t *array, size_t index);
 
 /* A member that is an integer, or 0. */
 json_int_t json_member_integer(const json_t *object, const char *name);

@@ -93,3 +93,7 @@ void strv_append(GStrv *words, const char *word) {
     (*words)[count] = g_strdup(word);
     (*words)[count + 1] = NULL;
 }
+
+void append_listed(GString *text, const char *separator, const char *item) {
+    g_string_append_printf(text, "%s%s", text->len > 0 && item[0] != '\0' ? separator : "", item);
+}

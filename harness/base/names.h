@@ -12,6 +12,9 @@ bool names_match(const char *typed, const char *name);
  * otherwise `expected one of: ...`. Free it. */
 char *names_suggest(const char *typed, const char *const *names);
 
+/* Appends an item, unless it is "", with the separator before all but the first. */
+void append_listed(GString *text, const char *separator, const char *item);
+
 /* The text as one word of a shell command, quoted only if it needs to be. Free it. */
 char *shell_word(const char *text);
 

@@ -14,13 +14,6 @@ enum { TABLE_WIDTH = 79 };
 static const double first_line_seconds = 5;
 static const double longest_silence_seconds = 300;
 
-struct fuzz_display {
-    const check_settings *checks;
-    const fuzz_settings *settings;
-    int live_lines; /* that stand below the lasting output */
-    double next_line;
-};
-
 typedef struct {
     char text[16];
 } short_count;
@@ -78,7 +71,7 @@ static int append_table(GString *text, op_set ops, const fuzz_summary *summary) 
             g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9.3g %5d\n", op_at(op)->name,
                                    abbreviate((double)row->cases).text, abbreviate((double)row->elements).text,
                                    abbreviate((double)row->invalid).text, abbreviate((double)row->skipped).text,
-                                   abbreviate((double)row->far).text, abbreviate((double)row->lengthy).text,
+                                   abbreviate((double)row->far).text, abbreviate((double)row->long_cases).text,
                                    row->worst_ulps, findings_of(summary, op_at(op)));
             lines++;
         }
@@ -144,19 +137,10 @@ static void show_notice(void *context, const char *sentence) {
     replace_live_table(context, text, 0);
 }
 
-fuzz_display *fuzz_display_create(const check_settings *checks, const fuzz_settings *settings) {
-    fuzz_display *self = g_new(fuzz_display, 1);
-    *self = (fuzz_display){.checks = checks, .settings = settings, .next_line = first_line_seconds};
-    return self;
-}
-
-void fuzz_display_destroy(fuzz_display *self) {
-    g_free(self);
-}
-
 fuzz_observer fuzz_display_begin(fuzz_display *self) {
     static const char *const titles[ENGINE_COUNT] = {"libFuzzer", "AFL++"};
     const fuzz_settings *settings = self->settings;
+    self->next_line = first_line_seconds;
     g_autoptr(GString) text = g_string_new("Fuzzing ");
     for (int i = 0; i < self->checks->target_count; i++) {
         g_string_append_printf(text, "%s%s", i > 0 ? " and " : "", self->checks->targets[i].name);
@@ -203,9 +187,9 @@ void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const jso
     g_autoptr(GString) text = g_string_new("");
     append_table(text, self->settings->search.ops, summary);
     append_skips(text, summary);
-    g_autoptr(GPtrArray) unchecked = unchecked_sentences(counts);
-    for (guint i = 0; i < unchecked->len; i++) {
-        g_string_append_printf(text, "%s\n", (const char *)unchecked->pdata[i]);
+    g_autoptr(json_t) unchecked = unchecked_sentences(counts);
+    for (size_t i = 0; i < json_array_size(unchecked); i++) {
+        g_string_append_printf(text, "%s\n", json_element_text(unchecked, i));
     }
     append_giants(text, summary->giants);
     g_autoptr(GPtrArray) unseen = known_list_unseen(self->settings->known);

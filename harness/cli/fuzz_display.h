@@ -4,12 +4,13 @@
 
 #include "harness/run/fuzz/fuzz.h"
 
-typedef struct fuzz_display fuzz_display;
-
-/* Borrows both arguments. */
-fuzz_display *fuzz_display_create(const check_settings *checks, const fuzz_settings *settings);
-void fuzz_display_destroy(fuzz_display *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(fuzz_display, fuzz_display_destroy)
+/* Set the first two, which it borrows. */
+typedef struct {
+    const check_settings *checks;
+    const fuzz_settings *settings;
+    int live_lines; /* that stand below the lasting output */
+    double next_line;
+} fuzz_display;
 
 /* Says what is about to be fuzzed, and returns the observer that shows the run. */
 fuzz_observer fuzz_display_begin(fuzz_display *self);

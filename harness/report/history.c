@@ -3,359 +3,317 @@
 #include "harness/run/findings/store.h"
 #include "harness/run/findings/unchecked.h"
 #include "harness/run/records/folder.h"
-#include "harness/run/records/night.h"
-
-/* Most urgent first. */
-static const char *const statuses[] = {"new", "back", "open", "fixed"};
-enum { STATE_NEW, STATE_BACK, STATE_OPEN, STATE_FIXED };
 
 /* More shards than this are not listed one by one. */
 enum { MOST_SHARDS = 1 << 16 };
 
-static int status_of(const json_t *entry) {
-    int status = STATE_NEW;
-    while (status < STATE_FIXED && !g_str_equal(json_member_text(entry, "status"), statuses[status])) {
-        status++;
-    }
-    return status;
+/* The runs of one target that share a round. */
+typedef struct {
+    const run_record **runs;
+    guint count;
+} round_runs;
+
+bool finding_is_news(const finding_history *entry) {
+    return entry->state <= STATE_BACK && entry->latest.known == NULL;
 }
 
-static void set_status(json_t *entry, int status) {
-    json_object_set_new(entry, "status", json_string(statuses[status]));
-}
-
-static bool is_known(const json_t *entry) {
-    return json_is_string(json_object_get(entry, "known"));
-}
-
-bool finding_is_news(const json_t *entry) {
-    return status_of(entry) <= STATE_BACK && !is_known(entry);
-}
-
-const char *finding_state_words(const json_t *entry) {
+const char *finding_state_words(const finding_history *entry) {
     static const char *const words[] = {"new", "back again", "still open", "fixed"};
-    return is_known(entry) && status_of(entry) != STATE_FIXED ? "known" : words[status_of(entry)];
+    return entry->latest.known != NULL && entry->state != STATE_FIXED ? "known" : words[entry->state];
 }
 
-static void stamp(json_t *entry, const char *name, const json_t *night) {
-    json_object_set_new(entry, name,
-                        json_pack("{ss ss sI}", "time", json_member_text(night, "ended"), "build",
-                                  json_member_text(night, "build"), "round", json_member_integer(night, "round")));
-}
-
-static json_t *new_entry(const char *key, const json_t *night) {
-    json_t *entry = json_pack("{ss ss}", "key", key, "status", statuses[STATE_NEW]);
-    stamp(entry, "first_seen", night);
-    return entry;
-}
-
-/* A night on which a finding's cases passed, and another case gave its key, has met another fault. */
-static void enter_replacements(json_t *findings, const json_t *night) {
-    size_t i = 0;
-    json_t *value = NULL;
-    json_array_foreach(json_object_get(night, "passed"), i, value) {
-        const char *key = json_is_string(value) ? json_string_value(value) : "";
-        json_t *old = json_object_get(findings, key);
-        if (old == NULL || json_object_get(json_object_get(night, "seen"), key) == NULL ||
-            json_member_integer(json_object_get(old, "first_seen"), "round") == json_member_integer(night, "round")) {
-            continue;
-        }
-        if (status_of(old) != STATE_FIXED) {
-            set_status(old, STATE_FIXED);
-            stamp(old, "fixed", night);
-        }
-        json_object_del(old, "unverified");
-        json_object_del(old, "replaces");
-        json_t *entry = new_entry(key, night);
-        json_object_set(entry, "replaces", old);
-        json_object_set_new(findings, key, entry);
-    }
-}
-
-static void enter_sightings(json_t *findings, const json_t *night) {
-    const char *key = NULL;
-    json_t *sighting = NULL;
-    json_object_foreach(json_object_get(night, "seen"), key, sighting) {
-        json_t *entry = json_object_get(findings, key);
-        if (entry == NULL) {
-            entry = new_entry(key, night);
-            json_object_set_new(findings, key, entry);
-        } else if (status_of(entry) == STATE_FIXED) {
-            set_status(entry, STATE_BACK);
-        }
-        json_object_del(entry, "known");
-        json_object_del(entry, "unverified");
-        json_object_del(entry, "fixed");
-        json_object_update(entry, sighting);
-        stamp(entry, "last_seen", night);
-    }
-}
-
-/* NULL for a finding that some night of this round saw, whatever another made of it. */
-static json_t *unseen_entry(const json_t *findings, const char *key, const json_t *night) {
-    json_t *entry = key != NULL ? json_object_get(findings, key) : NULL;
-    bool seen =
-        json_member_integer(json_object_get(entry, "last_seen"), "round") == json_member_integer(night, "round");
-    return entry != NULL && !seen && status_of(entry) != STATE_FIXED ? entry : NULL;
-}
-
-static void enter_replays(json_t *findings, const json_t *night) {
-    const char *key = NULL;
-    size_t i = 0;
-    json_t *value = NULL;
-    json_object_foreach(json_object_get(night, "unverified"), key, value) {
-        json_object_set(unseen_entry(findings, key, night), "unverified", value);
-    }
-    json_array_foreach(json_object_get(night, "passed"), i, value) {
-        json_t *entry = unseen_entry(findings, json_string_value(value), night);
-        if (entry != NULL) {
-            set_status(entry, STATE_FIXED);
-            stamp(entry, "fixed", night);
-            json_object_del(entry, "unverified");
-        }
-    }
-}
-
-static void enter_reports(json_t *findings, const json_t *night) {
-    size_t i = 0;
-    json_t *key = NULL;
-    json_array_foreach(json_object_get(night, "reported"), i, key) {
-        json_t *entry = json_is_string(key) ? json_object_get(findings, json_string_value(key)) : NULL;
-        if (entry != NULL && status_of(entry) <= STATE_BACK) {
-            set_status(entry, STATE_OPEN);
-        }
-    }
-}
-
-/* Shards are numbered from 1, unless one of them is 0. */
-static json_t *missing_shards(const GPtrArray *round) {
-    g_autoptr(GHashTable) finished = g_hash_table_new(NULL, NULL);
-    json_int_t count = 0;
-    json_int_t first = 1;
-    for (guint i = 0; i < round->len; i++) {
-        const json_t *shard = json_object_get(round->pdata[i], "shard");
-        if (json_is_object(shard)) {
-            count = MAX(count, MIN(json_member_integer(shard, "count"), MOST_SHARDS));
-            first = json_member_integer(shard, "index") == 0 ? 0 : first;
-        }
-        if (json_is_object(shard) && json_is_true(json_object_get(round->pdata[i], "finished"))) {
-            g_hash_table_add(finished, GINT_TO_POINTER(json_member_integer(shard, "index")));
-        }
-    }
-    json_t *missing = json_array();
-    for (json_int_t index = first; index < first + count; index++) {
-        if (!g_hash_table_contains(finished, GINT_TO_POINTER(index))) {
-            json_array_append_new(missing, json_sprintf("%lld/%lld", index, count));
-        }
-    }
-    return missing;
-}
-
-static json_t *trend_point(const json_t *record, const json_t *findings) {
-    const json_t *totals = json_object_get(record, "totals");
-    json_int_t features = 0;
-    json_int_t edges = 0;
-    json_int_t open = 0;
-    double worst = 0;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(json_object_get(totals, "ops"), name, value) {
-        features += json_member_integer(value, "features");
-        edges += json_member_integer(value, "edges");
-        worst = MAX(worst, json_number_value(json_object_get(value, "worst_ulps")));
-    }
-    json_object_foreach((json_t *)findings, name, value) {
-        open += status_of(value) != STATE_FIXED;
-    }
-    return json_pack("{sI ss sI sI sI sf sI sO*}", "round", json_member_integer(record, "round"), "ended",
-                     json_member_text(record, "ended"), "cases", json_member_integer(totals, "cases"), "features",
-                     features, "edges", edges, "worst_ulps", worst, "open", open, "line_coverage",
-                     json_object_get(record, "line_coverage"));
-}
-
-static bool was_retried(const GPtrArray *round, const json_t *night) {
-    bool retried = false;
-    for (guint i = 0; i < round->len && !retried; i++) {
-        retried = night_retries(round->pdata[i], night);
-    }
-    return retried;
-}
-
-/* One shard's success must not hide another's failure. */
-static void enter_outcome(json_t *record, const json_t *night) {
-    if (json_member_text(night, "error")[0] != '\0') {
-        json_object_set(record, "error", json_object_get(night, "error"));
-    }
-    if (json_object_get(night, "regressions") != NULL) {
-        accumulate_member(record, "regressions", json_object_get(night, "regressions"));
-    }
-}
-
-/* Describes the target as this round left it. */
-static void describe_round(json_t *record, const GPtrArray *round) {
-    static const char *const latest[] = {"round", "build", "ended", "line_coverage"};
-    json_t *totals = json_object();
-    json_t *notes = json_array();
-    bool finished = false;
-    json_object_del(record, "error");
-    json_object_del(record, "regressions");
-    for (size_t name = 0; name < G_N_ELEMENTS(latest); name++) {
-        json_object_del(record, latest[name]);
-    }
-    for (guint i = 0; i < round->len; i++) {
-        const json_t *night = round->pdata[i];
-        run_accumulate(totals, json_object_get(night, "run"));
-        const json_t *own_notes = json_object_get(night, "notes");
-        for (size_t note = 0; note < json_array_size(own_notes); note++) {
-            json_array_add_text_once(notes, json_string_value(json_array_get(own_notes, note)));
-        }
-        if (!was_retried(round, night)) {
-            enter_outcome(record, night);
-        }
-        finished = finished || json_is_true(json_object_get(night, "finished"));
-        for (size_t name = 0; name < G_N_ELEMENTS(latest); name++) {
-            json_object_set(record, latest[name], json_object_get(night, latest[name]));
-        }
-    }
-    json_object_update_new(record, json_pack("{so so sb so}", "totals", totals, "notes", notes, "finished", finished,
-                                             "missing_shards", missing_shards(round)));
-    json_object_set_new(record, "unchecked", unchecked_to_json(totals));
-}
-
-static int compare_findings(const void *a, const void *b) {
-    const json_t *first = *(const json_t *const *)a;
-    const json_t *second = *(const json_t *const *)b;
-    int urgency =
-        (is_known(first) - is_known(second)) * (int)G_N_ELEMENTS(statuses) + status_of(first) - status_of(second);
-    return urgency != 0 ? urgency : strcmp(json_member_text(first, "key"), json_member_text(second, "key"));
-}
-
-static GPtrArray *sorted_members(const json_t *object, GCompareFunc compare) {
-    GPtrArray *members = g_ptr_array_new();
-    const char *name = NULL;
-    json_t *member = NULL;
-    json_object_foreach((json_t *)object, name, member) {
-        g_ptr_array_add(members, member);
-    }
-    g_ptr_array_sort(members, compare);
-    return members;
-}
-
-static bool same_member(const json_t *a, const json_t *b, const char *name) {
-    return json_equal(json_object_get(a, name), json_object_get(b, name));
-}
-
-/* Folds the nights of one target, which start at `*next`, and moves that past them. */
-static json_t *fold_target(const GPtrArray *nights, guint *next) {
-    const json_t *first = nights->pdata[*next];
-    json_t *record = json_pack("{ss s[] s[]}", "name", json_member_text(first, "target"), "trend", "findings");
-    g_autoptr(json_t) findings = json_object();
-    g_autoptr(GPtrArray) round = g_ptr_array_new();
-    while (*next < nights->len && same_member(nights->pdata[*next], first, "target")) {
-        for (guint i = 0; i < round->len; i++) {
-            enter_reports(findings, round->pdata[i]);
-        }
-        g_ptr_array_set_size(round, 0);
-        const json_t *opening = nights->pdata[*next];
-        for (; *next < nights->len && same_member(nights->pdata[*next], opening, "target") &&
-               same_member(nights->pdata[*next], opening, "round");
-             ++*next) {
-            g_ptr_array_add(round, nights->pdata[*next]);
-            enter_replacements(findings, nights->pdata[*next]);
-        }
-        for (guint i = 0; i < round->len; i++) {
-            enter_sightings(findings, round->pdata[i]);
-        }
-        for (guint i = 0; i < round->len; i++) {
-            enter_replays(findings, round->pdata[i]);
-        }
-        describe_round(record, round);
-        json_array_append_new(json_object_get(record, "trend"), trend_point(record, findings));
-    }
-    g_autoptr(GPtrArray) entries = sorted_members(findings, compare_findings);
-    for (guint i = 0; i < entries->len; i++) {
-        json_array_append(json_object_get(record, "findings"), entries->pdata[i]);
-    }
-    return record;
-}
-
-static int compare_nights(const void *a, const void *b) {
-    const json_t *first = *(const json_t *const *)a;
-    const json_t *second = *(const json_t *const *)b;
-    json_int_t rounds = json_member_integer(first, "round") - json_member_integer(second, "round");
-    int order = strcmp(json_member_text(first, "target"), json_member_text(second, "target"));
-    order = order != 0 ? order : (rounds > 0) - (rounds < 0);
-    order = order != 0 ? order : strcmp(json_member_text(first, "ended"), json_member_text(second, "ended"));
-    return order != 0 ? order : strcmp(json_member_text(first, "id"), json_member_text(second, "id"));
-}
-
-/* Saved by a run that died before it could record them, or by an earlier plain run. */
-static json_t *unattributed_keys(const char *folder, const GPtrArray *nights) {
-    json_t *unattributed = json_array();
-    g_autoptr(GPtrArray) keys = store_list(folder);
-    for (guint i = 0; i < keys->len; i++) {
-        bool seen = false;
-        for (guint night = 0; night < nights->len && !seen; night++) {
-            seen = json_object_get(json_object_get(nights->pdata[night], "seen"), keys->pdata[i]) != NULL;
-        }
-        if (!seen) {
-            json_array_append_new(unattributed, json_text(keys->pdata[i]));
-        }
-    }
-    return unattributed;
-}
-
-json_t *history_create(const char *folder, const json_t *nights, json_t *notes) {
-    g_autoptr(GPtrArray) ordered = sorted_members(nights, compare_nights);
-    json_t *targets = json_array();
-    for (guint next = 0; next < ordered->len;) {
-        json_array_append_new(targets, fold_target(ordered, &next));
-    }
-    return json_pack("{si so so sO}", "opfuzz_summary", CAMPAIGN_VERSION, "targets", targets, "unattributed",
-                     unattributed_keys(folder, ordered), "notes", notes);
-}
-
-json_t *history_load(const char *folder, GError **error) {
-    if (!campaign_check_version(folder, error)) {
-        return NULL;
-    }
-    g_autoptr(json_t) notes = json_array();
-    g_autoptr(json_t) nights = nights_load(folder, notes);
-    g_autoptr(json_t) history = history_create(folder, nights, notes);
-    if (json_object_size(nights) == 0 && json_array_size(json_object_get(history, "unattributed")) == 0) {
-        fail(error, STATUS_BAD_INPUT, "%s holds no run: %s", folder,
-             json_array_size(notes) > 0 ? json_string_value(json_array_get(notes, 0))
-                                        : "expected the --out folder of fuzz, campaign or merge");
-        return NULL;
-    }
-    return g_steal_pointer(&history);
-}
-
-json_t *history_target(const json_t *history, const char *name) {
-    size_t i = 0;
-    json_t *record = NULL;
-    json_array_foreach(json_object_get(history, "targets"), i, record) {
-        if (g_str_equal(json_member_text(record, "name"), name)) {
-            return record;
+finding_history *target_finding(const target_history *target, const char *key) {
+    for (guint i = 0; i < target->findings->len; i++) {
+        if (g_str_equal(((finding_history *)target->findings->pdata[i])->latest.key, key)) {
+            return target->findings->pdata[i];
         }
     }
     return NULL;
 }
 
-bool history_has_error(const json_t *history) {
-    const json_t *targets = json_object_get(history, "targets");
-    bool failed = false;
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        failed = failed || json_object_get(json_array_get(targets, i), "error") != NULL;
-    }
-    return failed;
+static void finding_destroy(void *entry) {
+    g_clear_pointer(&((finding_history *)entry)->replaces, finding_destroy);
+    g_free(entry);
 }
 
-bool history_checked_something(const json_t *history) {
-    const json_t *targets = json_object_get(history, "targets");
-    bool checked = json_array_size(targets) > 0;
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        checked = checked && json_member_integer(json_object_get(json_array_get(targets, i), "totals"), "elements") > 0;
+static void enter_sighting(target_history *target, finding_history *entry, const key_record *news,
+                           const run_record *run) {
+    if (news->seen && entry == NULL) {
+        entry = g_new(finding_history, 1);
+        *entry = (finding_history){.first_seen = run};
+        g_ptr_array_add(target->findings, entry);
     }
-    return checked;
+    if (news->seen) {
+        *entry = (finding_history){*news, entry->state == STATE_FIXED ? STATE_BACK : entry->state, entry->first_seen,
+                                   run, .replaces = entry->replaces};
+        entry->latest.unverified = NULL;
+    }
+}
+
+/* A finding that some run of this round saw stays, whatever another made of it. */
+static void enter_replay(G_GNUC_UNUSED target_history *target, finding_history *entry, const key_record *news,
+                         const run_record *run) {
+    if (entry == NULL || entry->last_seen->round == run->round || entry->state == STATE_FIXED) {
+        return;
+    }
+    if (news->passed) {
+        entry->state = STATE_FIXED;
+        entry->fixed = run;
+    }
+    entry->latest.unverified = news->passed || news->unverified != NULL ? news->unverified : entry->latest.unverified;
+}
+
+/* A run in which a finding's cases passed, and another case gave its key, has met another fault. */
+static void enter_replacement(target_history *target, finding_history *entry, const key_record *news,
+                              const run_record *run) {
+    if (entry != NULL && news->seen && news->passed && entry->first_seen->round < run->round) {
+        enter_replay(target, entry, news, run);
+        g_clear_pointer(&entry->replaces, finding_destroy);
+        *entry = (finding_history){*news, STATE_NEW, run, run, .replaces = g_memdup2(entry, sizeof *entry)};
+    }
+}
+
+static void enter_report(G_GNUC_UNUSED target_history *target, finding_history *entry, const key_record *news,
+                         G_GNUC_UNUSED const run_record *run) {
+    if (entry != NULL && news->reported && entry->state <= STATE_BACK) {
+        entry->state = STATE_OPEN;
+    }
+}
+
+static void enter_keys(target_history *target, round_runs round,
+                       void (*enter)(target_history *, finding_history *, const key_record *, const run_record *)) {
+    for (guint i = 0; i < round.count; i++) {
+        for (guint k = 0; k < round.runs[i]->keys->len; k++) {
+            const key_record *news = round.runs[i]->keys->pdata[k];
+            enter(target, target_finding(target, news->key), news, round.runs[i]);
+        }
+    }
+}
+
+/* Shards are numbered from 1, unless one of them is 0. */
+static void list_missing_shards(json_t *missing, round_runs round) {
+    int64_t count = 0;
+    int64_t first = 1;
+    for (guint i = 0; i < round.count; i++) {
+        count = MAX(count, MIN(round.runs[i]->shard_count, MOST_SHARDS));
+        first = round.runs[i]->shard_count > 0 && round.runs[i]->shard == 0 ? 0 : first;
+    }
+    for (int64_t index = first; index < first + count; index++) {
+        bool done = false;
+        for (guint i = 0; i < round.count; i++) {
+            done = done || (round.runs[i]->shard_count > 0 && round.runs[i]->shard == index && round.runs[i]->finished);
+        }
+        json_array_append_new(missing,
+                              done ? NULL : json_sprintf("%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT, index, count));
+    }
+}
+
+/* Whether another run of the round took its place: that one started from its record, or finished its shard. */
+static bool was_retried(round_runs round, const run_record *run) {
+    bool retried = false;
+    for (guint i = 0; i < round.count; i++) {
+        const run_record *other = round.runs[i];
+        retried |= run->shard_count > 0 && other->shard_count == run->shard_count && other->shard == run->shard &&
+                   other->finished && !run->finished;
+        for (size_t k = 0; k < json_array_size(other->retries); k++) {
+            retried |= g_strcmp0(json_string_value(json_array_get(other->retries, k)), run->id) == 0;
+        }
+    }
+    return retried;
+}
+
+/* One shard's success must not hide another's failure. */
+static run_record *add_up(round_runs round) {
+    run_record *sum = record_create();
+    for (guint i = 0; i < round.count; i++) {
+        const run_record *run = round.runs[i];
+        bool stands = !was_retried(round, run);
+        record_add_counts(sum, run->counts);
+        for (size_t note = 0; note < json_array_size(run->notes); note++) {
+            json_array_add_text_once(sum->notes, json_element_text(run->notes, note));
+        }
+        for (int result = 0; stands && result < REGRESSION_RESULTS; result++) {
+            sum->regressions[result] += run->regressions[result];
+        }
+        sum->ran_regressions |= stands && run->ran_regressions;
+        sum->error = stands && run->error != NULL ? run->error : sum->error;
+        sum->finished |= run->finished;
+        sum->target = run->target;
+        sum->round = run->round;
+        sum->build = run->build;
+        sum->ended = run->ended;
+        if (run->lines_total > 0) {
+            sum->lines_covered = run->lines_covered;
+            sum->lines_total = run->lines_total;
+        }
+    }
+    return sum;
+}
+
+static json_t *trend_point(const target_history *target) {
+    g_autoptr(json_t) latest = record_to_json(target->latest);
+    json_int_t features = 0;
+    json_int_t edges = 0;
+    json_int_t open = 0;
+    double worst = 0;
+    const char *op = NULL;
+    const json_t *counts = NULL;
+    json_object_foreach(json_object_get(target->latest->counts, "ops"), op, counts) {
+        features += json_member_integer(counts, "features");
+        edges += json_member_integer(counts, "edges");
+        worst = MAX(worst, json_number_value(json_object_get(counts, "worst_ulps")));
+    }
+    for (guint i = 0; i < target->findings->len; i++) {
+        open += ((const finding_history *)target->findings->pdata[i])->state != STATE_FIXED;
+    }
+    return json_pack("{sI ss sI sI sI sf sI sO*}", "round", target->latest->round, "ended", target->latest->ended,
+                     "cases", json_member_integer(target->latest->counts, "cases"), "features", features, "edges",
+                     edges, "worst_ulps", worst, "open", open, "line_coverage",
+                     json_object_get(latest, "line_coverage"));
+}
+
+static int compare_findings(const void *a, const void *b) {
+    const finding_history *first = *(const finding_history *const *)a;
+    const finding_history *second = *(const finding_history *const *)b;
+    int order = (first->latest.known != NULL) - (second->latest.known != NULL);
+    order = order != 0 ? order : (int)first->state - (int)second->state;
+    return order != 0 ? order : strcmp(first->latest.key, second->latest.key);
+}
+
+/* Takes the runs of one target, from `*next` on, and moves that past them. */
+static target_history *target_history_create(const GPtrArray *runs, guint *next) {
+    const run_record **all = (const run_record **)runs->pdata;
+    const char *name = all[*next]->target;
+    target_history *target = g_new(target_history, 1);
+    *target = (target_history){NULL, g_ptr_array_new_with_free_func(finding_destroy), json_array(), json_array()};
+    round_runs round = {0};
+    while (*next < runs->len && all[*next]->target == name) {
+        enter_keys(target, round, enter_report);
+        for (round = (round_runs){&all[*next], 0};
+             *next < runs->len && all[*next]->target == name && all[*next]->round == round.runs[0]->round; ++*next) {
+            round.count++;
+        }
+        enter_keys(target, round, enter_replacement);
+        enter_keys(target, round, enter_sighting);
+        enter_keys(target, round, enter_replay);
+        g_clear_pointer(&target->latest, record_destroy);
+        target->latest = add_up(round);
+        json_array_append_new(target->trend, trend_point(target));
+    }
+    list_missing_shards(target->missing_shards, round);
+    g_ptr_array_sort(target->findings, compare_findings);
+    return target;
+}
+
+static void target_history_destroy(void *data) {
+    target_history *target = data;
+    record_destroy(target->latest);
+    g_ptr_array_unref(target->findings);
+    json_decref(target->missing_shards);
+    json_decref(target->trend);
+    g_free(target);
+}
+
+static int compare_runs(const void *a, const void *b) {
+    const run_record *first = *(const run_record *const *)a;
+    const run_record *second = *(const run_record *const *)b;
+    int order = strcmp(first->target, second->target);
+    order = order != 0 ? order : (first->round > second->round) - (first->round < second->round);
+    order = order != 0 ? order : strcmp(first->ended, second->ended);
+    return order != 0 ? order : strcmp(first->id, second->id);
+}
+
+history *history_create(const char *folder, GPtrArray *records, json_t *notes, const run_record *own) {
+    history *self = g_new(history, 1);
+    *self = (history){folder,
+                      g_ptr_array_ref(records),
+                      g_ptr_array_new_with_free_func(target_history_destroy),
+                      json_array(),
+                      notes != NULL ? json_incref(notes) : json_array(),
+                      own};
+    g_ptr_array_sort(records, compare_runs);
+    for (guint next = 0; next < records->len;) {
+        g_ptr_array_add(self->targets, target_history_create(records, &next));
+    }
+    g_autoptr(GPtrArray) keys = store_list(folder);
+    for (guint i = 0; i < keys->len; i++) {
+        bool seen = false;
+        for (guint target = 0; target < self->targets->len; target++) {
+            seen = seen || target_finding(self->targets->pdata[target], keys->pdata[i]) != NULL;
+        }
+        json_array_append_new(self->unattributed, seen ? NULL : json_text(keys->pdata[i]));
+    }
+    return self;
+}
+
+void history_destroy(history *self) {
+    g_ptr_array_unref(self->targets);
+    g_ptr_array_unref(self->records);
+    json_decref(self->unattributed);
+    json_decref(self->notes);
+    g_free(self);
+}
+
+bool history_covers(const history *self, const target_history *target) {
+    return self->own == NULL || self->own->target == target->latest->target;
+}
+
+const target_history *history_own_target(const history *self) {
+    guint i = 0;
+    while (!history_covers(self, self->targets->pdata[i])) {
+        i++;
+    }
+    return self->targets->pdata[i];
+}
+
+const json_t *history_missing_shards(const history *self, const target_history *target) {
+    return self->own != NULL && target->latest->finished ? NULL : target->missing_shards;
+}
+
+bool history_has_news(const history *self) {
+    bool news = self->own == NULL && json_array_size(self->unattributed) > 0;
+    for (guint i = 0; i < self->targets->len; i++) {
+        const target_history *target = self->targets->pdata[i];
+        news |=
+            history_covers(self, target) && target->findings->len > 0 && finding_is_news(target->findings->pdata[0]);
+    }
+    return news;
+}
+
+static json_t *time_to_json(const run_record *run) {
+    return run != NULL ? json_pack("{ss ss sI}", "time", run->ended, "build", run->build, "round", run->round) : NULL;
+}
+
+static json_t *entry_to_json(const finding_history *entry) {
+    static const char *const states[] = {"new", "back", "open", "fixed"};
+    json_t *object =
+        json_pack("{ss ss so so so* ss* so*}", "key", entry->latest.key, "status", states[entry->state], "first_seen",
+                  time_to_json(entry->first_seen), "last_seen", time_to_json(entry->last_seen), "fixed",
+                  time_to_json(entry->fixed), "unverified", entry->latest.unverified, "replaces",
+                  entry->replaces != NULL ? entry_to_json(entry->replaces) : NULL);
+    json_object_update_new(object, key_record_to_json(&entry->latest));
+    return object;
+}
+
+json_t *history_to_json(const history *self) {
+    json_t *targets = json_array();
+    for (guint i = 0; i < self->targets->len; i++) {
+        const target_history *target = self->targets->pdata[i];
+        const run_record *latest = target->latest;
+        g_autoptr(json_t) night = record_to_json(latest);
+        json_t *findings = json_array();
+        for (guint k = 0; k < target->findings->len; k++) {
+            json_array_append_new(findings, entry_to_json(target->findings->pdata[k]));
+        }
+        json_array_append_new(targets,
+                              json_pack("{ss sI ss ss sb ss* so sO so sO sO sO sO* sO*}", "name", latest->target,
+                                        "round", latest->round, "build", latest->build, "ended", latest->ended,
+                                        "finished", latest->finished, "error", latest->error, "findings", findings,
+                                        "totals", latest->counts, "unchecked", unchecked_to_json(latest->counts),
+                                        "trend", target->trend, "notes", latest->notes, "missing_shards",
+                                        target->missing_shards, "regressions", json_object_get(night, "regressions"),
+                                        "line_coverage", json_object_get(night, "line_coverage")));
+    }
+    return json_pack("{si so sO sO}", "opfuzz_summary", CAMPAIGN_VERSION, "targets", targets, "unattributed",
+                     self->unattributed, "notes", self->notes);
 }

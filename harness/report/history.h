@@ -1,29 +1,60 @@
-/* What a folder's nights add up to: each finding's state and each target's trend. It depends on the records alone, not
- * on their order or the clock. docs/campaigns.md describes the document, which is also DIR/summary.json. */
+/* What a folder's records add up to: each finding's state and each target's trend. It does not depend on their order or
+ * on the clock. docs/campaigns.md describes its JSON, which is DIR/summary.json. */
 #ifndef OPFUZZ_REPORT_HISTORY_H
 #define OPFUZZ_REPORT_HISTORY_H
 
-#include "harness/base/json.h"
+#include "harness/run/records/record.h"
 
-/* `nights` is from nights_load. It takes a reference to `notes`. */
-json_t *history_create(const char *folder, const json_t *nights, json_t *notes);
+/* Most urgent first. */
+typedef enum { STATE_NEW, STATE_BACK, STATE_OPEN, STATE_FIXED } finding_state;
 
-/* The history of a campaign's, a merge's or a plain fuzzing run's folder, which it leaves untouched. */
-json_t *history_load(const char *folder, GError **error);
+typedef struct finding_history {
+    key_record latest; /* as it was last seen, but for `unverified`, which is later */
+    finding_state state;
+    const run_record *first_seen, *last_seen, *fixed; /* the last may be NULL */
+    struct finding_history *replaces;                 /* an earlier fault with the same key, or NULL */
+} finding_history;
 
-/* One member of "targets", or NULL. */
-json_t *history_target(const json_t *history, const char *name);
+typedef struct {
+    run_record *latest;  /* the runs of its latest round, added up */
+    GPtrArray *findings; /* of finding_history, the most urgent first */
+    json_t *missing_shards;
+    json_t *trend;
+} target_history;
 
-/* Whether a run of some target's latest round failed, and was not tried again. */
-bool history_has_error(const json_t *history);
+typedef struct {
+    const char *folder;
+    GPtrArray *records;
+    GPtrArray *targets;   /* of target_history */
+    json_t *unattributed; /* keys that are saved, and in no record: a run died, or a later plain run replaced its own */
+    json_t *notes;
+    const run_record *own; /* the run that is reporting, or NULL for all */
+} history;
 
-/* Whether there is a target, and each one's latest round judged some output element. */
-bool history_checked_something(const json_t *history);
+/* It keeps references to `records`, which is from nights_load, and to `notes`, which may be NULL. */
+history *history_create(const char *folder, GPtrArray *records, json_t *notes, const run_record *own);
+void history_destroy(history *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(history, history_destroy)
+
+json_t *history_to_json(const history *self);
+
+/* The target of the run that is reporting. */
+const target_history *history_own_target(const history *self);
+
+/* Whether a summary covers this target. */
+bool history_covers(const history *self, const target_history *target);
+
+/* NULL for a shard that finished, since only a merge can know about the others. */
+const json_t *history_missing_shards(const history *self, const target_history *target);
+
+/* Whether a finding of a covered target is new or back again, and not known. */
+bool history_has_news(const history *self);
+bool finding_is_news(const finding_history *entry);
 
 /* "new", "back again", "still open", "fixed" or "known". */
-const char *finding_state_words(const json_t *entry);
+const char *finding_state_words(const finding_history *entry);
 
-/* Whether a member of "findings" is new or back again, and not known. */
-bool finding_is_news(const json_t *entry);
+/* NULL if the target has never had this key. */
+finding_history *target_finding(const target_history *target, const char *key);
 
 #endif

@@ -1,7 +1,7 @@
 /* The counts of run.json, against a tally of the same cases that shares no code with them. */
 #include "harness/run/findings/unchecked.h"
 #include "harness/run/fuzz/run_file.h"
-#include "harness/run/records/night.h"
+#include "harness/run/records/record.h"
 
 #include "tests/search/children.h"
 
@@ -134,10 +134,10 @@ static void open_elements_and_widths_add_up_over_runs(UNUSED_STATE) {
         (verdict){OUTCOME_PASS, .valid = true, .tally = {.judged = 75, .open = 25, .widths = {30, 0, 40, [6] = 5}}};
     counts_add_case(&row->totals, &row->modes, child_source_next(source), result);
     g_autoptr(json_t) run = json_pack("{s{so}}", "ops", "f", op_summary_to_json(&add_example_descriptor, row, 1));
-    g_autoptr(json_t) both = json_object();
-    run_accumulate(both, run);
-    run_accumulate(both, run);
-    g_autofree char *sentence = unchecked_describe_open(both, "f");
+    g_autoptr(run_record) both = record_create();
+    record_add_counts(both, run);
+    record_add_counts(both, run);
+    g_autofree char *sentence = unchecked_describe_open(both->counts, "f");
     assert_string_equal(sentence, "f: 25% of the elements were open, and not checked; the median set was 4 to 16 ulp "
                                   "wide, and the 99th percentile 1024 to 4096");
 }

@@ -2,6 +2,7 @@
 #ifndef OPFUZZ_CLI_CAMPAIGN_CAMPAIGN_H
 #define OPFUZZ_CLI_CAMPAIGN_CAMPAIGN_H
 
+#include "harness/report/history.h"
 #include "harness/run/fuzz/fuzz.h"
 #include "harness/run/records/folder.h"
 
@@ -21,12 +22,9 @@ typedef struct {
     const char *junit_path;              /* a second place for junit.xml, or NULL */
 } campaign_settings;
 
-/* Runs the night, and writes its summaries even when it fails. `folder_history` gets every night, and `night`
- * tonight's record, unless it could not start. The findings stay new until campaign_conclude has that record. */
-exit_status campaign_run(session *checking, campaign_folder *folder, const campaign_settings *settings,
-                         const fuzz_observer *observer, json_t **folder_history, json_t **night, GError **error);
-
-/* Records that the summary of a night that ran to its end has reached the user. */
-bool campaign_conclude(const campaign_folder *folder, json_t *night, GError **error);
+/* Runs the night, and writes its summaries even when it fails. It returns NULL only if it could not start. `night` gets
+ * tonight's record, which the history owns; its findings stay new until the caller saves that. */
+history *campaign_run(session *checking, campaign_folder *folder, const campaign_settings *settings,
+                      const fuzz_observer *observer, run_record **night, GError **error);
 
 #endif

@@ -69,16 +69,14 @@ void campaign_state_announce(const campaign_state *self, const char *format, ...
     }
 }
 
-bool campaign_state_has_seen(const campaign_state *self, const char *key) {
-    return json_object_get(json_object_get(self->night, "seen"), key) != NULL;
-}
-
 bool campaign_state_saw(campaign_state *self, const op_descriptor *op, const finding *found, bool repeats,
                         GError **error) {
-    if (campaign_state_has_seen(self, found->key)) {
-        return true;
-    }
-    g_ptr_array_add(self->saved_keys, g_strdup(found->key));
-    night_saw(self->night, op->name, found, known_list_match(self->settings->fuzzing.known, found->key), repeats);
+    key_record *entry = record_key(self->night, found->key);
+    entry->seen = true;
+    entry->op = record_text(op->name);
+    entry->kind = finding_kind_name(found->kind);
+    entry->message = record_text(found->message);
+    entry->known = record_text(known_list_match(self->settings->fuzzing.known, found->key));
+    entry->repeats = repeats;
     return night_save(self->folder->path, self->night, error);
 }

@@ -9,11 +9,10 @@ typedef struct {
     campaign_folder *folder;
     const campaign_settings *settings;
     const fuzz_observer *observer;
-    json_t *night;
-    const json_t *earlier; /* the target's "findings" before tonight, or NULL */
-    GPtrArray *saved_keys; /* whose case in findings/ is known to fail tonight */
-    fuzz_summary *totals;  /* of all slices */
-    atomic_bool stopping;  /* the stage's time is up, or a signal came; checks then fail at once */
+    run_record *night; /* each key that it has seen has a case in findings/ that fails tonight */
+    const target_history *earlier;
+    fuzz_summary *totals; /* of all slices */
+    atomic_bool stopping; /* the stage's time is up, or a signal came; checks then fail at once */
     atomic_int_least64_t deadline;
     atomic_bool over;
     GThread *deadline_thread;
@@ -38,8 +37,6 @@ bool campaign_state_interrupted(const campaign_state *self);
 
 /* Tells the observer. */
 void campaign_state_announce(const campaign_state *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-bool campaign_state_has_seen(const campaign_state *self, const char *key);
 
 /* Enters a finding whose case is saved in tonight's record, on disk too. */
 bool campaign_state_saw(campaign_state *self, const op_descriptor *op, const finding *found, bool repeats,

@@ -53,7 +53,7 @@ static bool replay_corpus(const campaign_state *self, session *counting, double 
     return true;
 }
 
-static json_t *count_lines(const char *library, const char *scratch, GError **error) {
+static bool count_lines(const char *library, const char *scratch, run_record *night, GError **error) {
     g_autofree char *raw = g_build_filename(scratch, "raw", NULL);
     g_autofree char *profile = g_build_filename(scratch, "profile", NULL);
     g_autofree char *merged = run_tool((const char *[]){"llvm-profdata", "merge", raw, "-o", profile, NULL}, error);
@@ -63,31 +63,25 @@ static json_t *count_lines(const char *library, const char *scratch, GError **er
                                                                           "-instr-profile", profile, library, NULL},
                                                          error);
     g_autoptr(json_t) report = printed != NULL ? json_loads(printed, 0, NULL) : NULL;
-    json_int_t covered = 0;
-    json_int_t total = 0;
-    if (printed != NULL && json_unpack(report, "{s[{s{s{sI sI}}}]}", "data", "totals", "lines", "covered", &covered,
-                                       "count", &total) != 0) {
-        fail(error, STATUS_CANNOT_RUN, "llvm-cov gave no totals");
-        return NULL;
-    }
-    return printed != NULL ? json_pack("{sI sI}", "covered", covered, "total", total) : NULL;
+    return printed != NULL && (json_unpack(report, "{s[{s{s{sI sI}}}]}", "data", "totals", "lines", "covered",
+                                           &night->lines_covered, "count", &night->lines_total) == 0 ||
+                               fail(error, STATUS_CANNOT_RUN, "llvm-cov gave no totals"));
 }
 
-static json_t *measure(const campaign_state *self, const target_spec *spec, double seconds, GError **error) {
+static bool measure(const campaign_state *self, const target_spec *spec, double seconds, GError **error) {
     if (seconds < 2 * overhead_seconds) {
-        fail(error, STATUS_CANNOT_RUN, "the night was too short");
-        return NULL;
+        return fail(error, STATUS_CANNOT_RUN, "the night was too short");
     }
     g_autoptr(GTimer) clock = g_timer_new();
     g_autofree char *inside = g_build_filename(self->folder->path, ".coverage", NULL);
     g_autofree char *scratch = g_canonicalize_filename(inside, NULL);
     folder_remove(scratch);
     g_autoptr(session) counting = create_counting_session(session_settings(self->checking), spec, scratch, error);
-    bool replayed = counting != NULL &&
-                    replay_corpus(self, counting, seconds - overhead_seconds - g_timer_elapsed(clock, NULL), error);
-    json_t *lines = replayed ? count_lines(session_settings(counting)->targets[0].path, scratch, error) : NULL;
+    bool measured = counting != NULL &&
+                    replay_corpus(self, counting, seconds - overhead_seconds - g_timer_elapsed(clock, NULL), error) &&
+                    count_lines(session_settings(counting)->targets[0].path, scratch, self->night, error);
     folder_remove(scratch);
-    return lines;
+    return measured;
 }
 
 void line_coverage_measure(campaign_state *self, double seconds) {
@@ -95,8 +89,7 @@ void line_coverage_measure(campaign_state *self, double seconds) {
     for (const target_spec *spec = settings->targets; spec < settings->targets + settings->target_count; spec++) {
         if (spec->kind == TARGET_SOURCE) {
             g_autoptr(GError) cause = NULL;
-            json_object_set_new(self->night, "line_coverage", measure(self, spec, seconds, &cause));
-            if (cause != NULL) {
+            if (!measure(self, spec, seconds, &cause)) {
                 campaign_note(self->folder, "line coverage was not measured: %s", cause->message);
             }
             return;

@@ -4,7 +4,7 @@
 
 #include "harness/cli/campaign/campaign_state.h"
 
-/* Puts "line_coverage" in the night's record, if the first source plug-in among the targets can be measured within
+/* Puts the counts in the night's record, if the first source plug-in among the targets can be measured within
  * `seconds`. Otherwise it leaves a note. */
 void line_coverage_measure(campaign_state *self, double seconds);
 

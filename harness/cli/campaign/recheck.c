@@ -16,18 +16,9 @@ typedef struct {
     bool own_only; /* cases that other targets left under this key prove nothing by passing or being skipped */
     int passes;
     bool reproduced;
-    bool flaky;  /* a case of it once failed to repeat */
-    char *doubt; /* why it cannot be called fixed */
+    bool flaky;             /* a case of it once failed to repeat */
+    const char *unverified; /* why it cannot be called fixed */
 } key_recheck;
-
-static const json_t *earlier_entry(const campaign_state *self, const char *key) {
-    for (size_t i = 0; i < json_array_size(self->earlier); i++) {
-        if (g_str_equal(json_member_text(json_array_get(self->earlier, i), "key"), key)) {
-            return json_array_get(self->earlier, i);
-        }
-    }
-    return NULL;
-}
 
 static bool came_from_target(const campaign_state *self, const json_t *about) {
     const check_settings *settings = session_settings(self->checking);
@@ -50,10 +41,9 @@ static bool any_came_from_target(const campaign_state *self, const GPtrArray *pl
     return own;
 }
 
-static void doubt(key_recheck *state, const char *why, const char *detail) {
-    if (state->doubt == NULL) {
-        state->doubt = g_strconcat(why, detail, NULL);
-    }
+static void cannot_verify(key_recheck *state, const char *why, const char *detail) {
+    g_autofree char *sentence = g_strconcat(why, detail, NULL);
+    state->unverified = state->unverified != NULL ? state->unverified : record_text(sentence);
 }
 
 /* With several targets, the one that the key names must itself have been checked. */
@@ -75,19 +65,20 @@ static bool recheck_case(campaign_state *self, const char *path, key_recheck *st
     g_autoptr(GError) cause = NULL;
     g_autofree verdict *result = g_new(verdict, 1);
     if (!case_file_read(path, session_settings(self->checking)->memory_limit, &c, &about, &cause)) {
-        doubt(state, "its case could not be read: ", cause->message);
+        cannot_verify(state, "its case could not be read: ", cause->message);
         return true;
     }
     if (!op_set_has(self->settings->fuzzing.search.ops, c.op)) {
-        doubt(state, "its operator was not run", "");
+        cannot_verify(state, "its operator was not run", "");
         return true;
     }
     if (!session_check(self->checking, &c, NULL, result, NULL, &cause)) {
-        doubt(state, "there was no time to replay it", "");
+        cannot_verify(state, "there was no time to replay it", "");
         return campaign_state_drop_cutoff_error(self, g_steal_pointer(&cause), error);
     }
     const finding *found = verdict_find(result, state->key);
-    bool wanted = result->valid || self->settings->fuzzing.search.invalid || earlier_entry(self, state->key) != NULL;
+    bool wanted =
+        result->valid || self->settings->fuzzing.search.invalid || target_finding(self->earlier, state->key) != NULL;
     if (found != NULL && wanted) {
         state->reproduced = true;
         return campaign_state_saw(self, c.op, found, true, error);
@@ -99,33 +90,31 @@ static bool recheck_case(campaign_state *self, const char *path, key_recheck *st
     if (every_target_passed(self, result, state->key)) {
         state->passes++;
     } else if (result->finding_count > 0) {
-        doubt(state, "its case now fails as ", result->findings[0].key);
+        cannot_verify(state, "its case now fails as ", result->findings[0].key);
     } else {
-        doubt(state, "its case was skipped: ", result->reason);
+        cannot_verify(state, "its case was skipped: ", result->reason);
     }
     return true;
 }
 
 static void record_absence(campaign_state *self, key_recheck *state) {
-    const json_t *entry = earlier_entry(self, state->key);
-    bool same_build = g_str_equal(json_member_text(json_object_get(entry, "last_seen"), "build"),
-                                  json_member_text(self->night, "build"));
-    if (same_build && (state->flaky || json_is_false(json_object_get(entry, "repeats")))) {
-        doubt(state, "it never repeated on demand, and the build is the same", "");
+    const finding_history *entry = target_finding(self->earlier, state->key);
+    if (entry == NULL) {
+        return;
+    }
+    if (entry->last_seen->build == self->night->build && (state->flaky || !entry->latest.repeats)) {
+        cannot_verify(state, "it never repeated on demand, and the build is the same", "");
     }
     if (state->passes == 0) {
-        doubt(state, "it has no case to replay", "");
+        cannot_verify(state, "it has no case to replay", "");
     }
-    if (entry != NULL && state->doubt != NULL) {
-        json_object_set_new(json_object_get(self->night, "unverified"), state->key, json_text(state->doubt));
-    } else if (entry != NULL) {
-        json_array_add_text_once(json_object_get(self->night, "passed"), state->key);
-    }
+    record_key(self->night, state->key)->unverified = state->unverified;
+    record_key(self->night, state->key)->passed = state->unverified == NULL;
 }
 
 static bool recheck_key(campaign_state *self, const char *key, GError **error) {
     static const char *const names[] = {"case.json", "original.json"};
-    if (campaign_state_has_seen(self, key)) {
+    if (record_has_seen(self->night, key)) {
         return true;
     }
     g_autoptr(GPtrArray) places = finding_places(self->folder->path, key);
@@ -143,29 +132,20 @@ static bool recheck_key(campaign_state *self, const char *key, GError **error) {
     if (well && !state.reproduced) {
         record_absence(self, &state);
     }
-    g_free(state.doubt);
     return well;
 }
 
 bool recheck_findings(campaign_state *self, GError **error) {
-    g_autoptr(json_t) keys = json_array();
-    for (size_t i = 0; i < json_array_size(self->earlier); i++) {
-        json_array_add_text_once(keys, json_member_text(json_array_get(self->earlier, i), "key"));
-    }
+    const GPtrArray *earlier = self->earlier->findings;
     g_autoptr(GPtrArray) stored = store_list(self->folder->path);
-    for (guint i = 0; i < stored->len; i++) {
-        json_array_add_text_once(keys, stored->pdata[i]);
+    bool well = true;
+    for (guint i = 0; well && i < earlier->len; i++) {
+        well = recheck_key(self, ((const finding_history *)earlier->pdata[i])->latest.key, error);
     }
-    for (size_t i = 0; i < json_array_size(keys); i++) {
-        if (!recheck_key(self, json_string_value(json_array_get(keys, i)), error)) {
-            return false;
-        }
+    for (guint i = 0; well && i < stored->len; i++) {
+        well = target_finding(self->earlier, stored->pdata[i]) != NULL || recheck_key(self, stored->pdata[i], error);
     }
-    return true;
-}
-
-static void count_regression(campaign_state *self, const char *result) {
-    json_member_increment(json_object_get(self->night, "regressions"), result);
+    return well;
 }
 
 static bool save_regression(campaign_state *self, const op_case *c, const verdict *result, const char *log,
@@ -176,7 +156,7 @@ static bool save_regression(campaign_state *self, const op_case *c, const verdic
         if (!recheck_key(self, found->key, error)) {
             return false;
         }
-        if (campaign_state_has_seen(self, found->key)) {
+        if (record_has_seen(self->night, found->key)) {
             continue;
         }
         g_autofree char *superseded = NULL;
@@ -204,7 +184,7 @@ static bool replay_regression(campaign_state *self, const char *path, bool shipp
     g_autofree verdict *result = g_new(verdict, 1);
     if (!case_file_read(path, session_settings(self->checking)->memory_limit, &c, NULL, &cause)) {
         campaign_note(self->folder, "a regression case was not replayed: %s", cause->message);
-        count_regression(self, shipped ? "skip" : "error");
+        self->night->regressions[shipped ? (int)OUTCOME_SKIP : REGRESSION_UNREADABLE]++;
         return true;
     }
     case_drop_recordings(&c);
@@ -212,10 +192,10 @@ static bool replay_regression(campaign_state *self, const char *path, bool shipp
         return true;
     }
     if (!session_check(self->checking, &c, NULL, result, NULL, &cause)) {
-        count_regression(self, "no_time");
+        self->night->regressions[REGRESSION_NO_TIME]++;
         return campaign_state_drop_cutoff_error(self, g_steal_pointer(&cause), error);
     }
-    count_regression(self, outcome_name(result->outcome));
+    self->night->regressions[result->outcome]++;
     g_autofree char *log = g_strdup(session_log(self->checking));
     return save_regression(self, &c, result, log, error);
 }
@@ -233,8 +213,7 @@ static bool is_shipped(const char *real, const char *real_shipped) {
 }
 
 bool recheck_regressions(campaign_state *self, GError **error) {
-    json_object_set_new(self->night, "regressions",
-                        json_pack("{si si si si si}", "pass", 0, "fail", 0, "skip", 0, "error", 0, "no_time", 0));
+    self->night->ran_regressions = true;
     g_autofree char *shipped = installation_path("share/opfuzz/corpora/regressions");
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     bool well = true;

@@ -21,9 +21,9 @@ void slices_reweigh(const fuzz_summary *last, uint16_t weights[OP_LIMIT]) {
     }
 }
 
-static void relay_finding(void *context, const fuzz_finding *saved) {
+static void on_finding(void *context, const fuzz_finding *saved) {
     campaign_state *self = context;
-    if (campaign_state_has_seen(self, saved->found.key)) {
+    if (record_has_seen(self->night, saved->found.key)) {
         return;
     }
     /* If the record cannot be written now, the slice's end tries again and reports it. */
@@ -33,22 +33,27 @@ static void relay_finding(void *context, const fuzz_finding *saved) {
     }
 }
 
-static void relay_notice(void *context, const char *sentence) {
+static void on_notice(void *context, const char *sentence) {
     campaign_state_announce(context, "%s", sentence);
 }
 
 static bool run_slice(campaign_state *self, fuzz_settings *plan, fuzz_summary *summary, GError **error) {
     g_autoptr(GPtrArray) saved_keys = g_ptr_array_new();
-    g_ptr_array_extend(saved_keys, self->saved_keys, NULL, NULL);
+    for (guint i = 0; i < self->night->keys->len; i++) {
+        const key_record *entry = self->night->keys->pdata[i];
+        if (entry->seen) {
+            g_ptr_array_add(saved_keys, (char *)entry->key);
+        }
+    }
     g_ptr_array_add(saved_keys, NULL);
     plan->saved_keys = (const char *const *)saved_keys->pdata;
     plan->interrupted = &self->stopping;
     GError *cause = NULL;
-    fuzz_run(self->checking, plan, &(fuzz_observer){self, NULL, relay_finding, relay_notice}, summary, &cause);
+    fuzz_run(self->checking, plan, &(fuzz_observer){self, NULL, on_finding, on_notice}, summary, &cause);
     plan->saved_keys = NULL;
     if (summary->started && !plan->prune) {
         g_autoptr(json_t) run = run_to_json(self->checking, plan, summary);
-        run_accumulate(json_object_get(self->night, "run"), run);
+        record_add_counts(self->night, run);
         for (int op = 0; op < op_count(); op++) {
             counts_merge(&self->totals->ops[op].totals, &summary->ops[op].totals);
         }

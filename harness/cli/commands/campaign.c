@@ -6,6 +6,7 @@
 #include "harness/cli/run_options.h"
 #include "harness/cli/shared_options.h"
 #include "harness/report/summaries.h"
+#include "harness/run/records/night.h"
 
 #include <stdio.h>
 
@@ -83,24 +84,25 @@ static exit_status run_night(const arguments *given, session *checking, campaign
         settings->engines[ENGINE_AFL] = false;
     }
     settings->fuzzing.interrupted = catch_signals();
-    g_autoptr(fuzz_display) display = fuzz_display_create(session_settings(checking), &settings->fuzzing);
-    fuzz_observer observer = fuzz_display_begin(display);
-    g_autoptr(json_t) history = NULL;
-    g_autoptr(json_t) night = NULL;
-    exit_status status = campaign_run(checking, folder, settings, &observer, &history, &night, error);
-    if (history == NULL) {
-        return status;
+    fuzz_display display = {.checks = session_settings(checking), .settings = &settings->fuzzing};
+    fuzz_observer observer = fuzz_display_begin(&display);
+    run_record *night = NULL;
+    g_autoptr(history) all = campaign_run(checking, folder, settings, &observer, &night, error);
+    if (all == NULL) {
+        return STATUS_CANNOT_RUN;
     }
-    g_autofree char *summary = summary_format(history, json_member_text(night, "target"));
     if (arguments_has(given, "json")) {
-        print_json(history);
+        g_autoptr(json_t) document = history_to_json(all);
+        print_json(document);
     }
+    g_autofree char *summary = summary_format(all);
     fputs(summary, arguments_has(given, "json") ? stderr : stdout);
+    /* Only now is the night finished on disk, so that a summary which nobody got is given again. */
     g_autoptr(GError) unsaved = NULL;
-    if (fflush(stdout) == 0 && !campaign_conclude(folder, night, &unsaved)) {
+    if (fflush(stdout) == 0 && night->finished && !night_save(folder->path, night, &unsaved)) {
         return print_error(unsaved);
     }
-    return status;
+    return history_has_news(all) ? STATUS_FINDING : STATUS_CLEAN;
 }
 
 static exit_status run(arguments *given, GError **error) {

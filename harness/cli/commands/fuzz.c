@@ -1,12 +1,12 @@
+#include "harness/base/files.h"
 #include "harness/cli/command.h"
 #include "harness/cli/fuzz_display.h"
 #include "harness/cli/output.h"
 #include "harness/cli/run_options.h"
 #include "harness/cli/shared_options.h"
 #include "harness/report/explain/profile.h"
-#include "harness/run/findings/unchecked.h"
+#include "harness/report/junit.h"
 #include "harness/run/fuzz/run_file.h"
-#include "harness/run/fuzz/run_junit.h"
 #include "harness/run/records/folder.h"
 
 static const double default_seconds = 60;
@@ -44,45 +44,57 @@ static bool read_settings(const arguments *given, const check_settings *checks, 
     return read;
 }
 
-/* Whatever became of the run, what it did is recorded. `failure` is why it could not finish, or NULL. */
-static bool write_records(const arguments *given, session *checking, const fuzz_settings *settings,
-                          const fuzz_summary *summary, json_t *document, const GError *failure, GError **error) {
-    if (arguments_has(given, "json")) {
-        g_autoptr(json_t) printed = run_outcome_to_json(settings, summary);
-        json_object_set(printed, "unchecked", json_object_get(document, "unchecked"));
-        print_json(printed);
+/* The members of run.json that --json prints. */
+static void print_outcome(const json_t *document) {
+    static const char *const names[] = {"seconds", "interrupted",    "findings", "known_unseen",
+                                        "giants",  "dtypes_checked", "cases",    "elements",
+                                        "skipped", "seed",           "unchecked"};
+    g_autoptr(json_t) outcome = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        json_object_set(outcome, names[i], json_object_get(document, names[i]));
     }
-    json_object_set_new(document, "error", failure != NULL ? json_text(failure->message) : json_null());
-    if (failure == NULL && !settings->prune && !*settings->interrupted && summary->seconds >= least_profiled_seconds) {
+    print_json(outcome);
+}
+
+/* Whatever became of the run, what it did is shown and recorded. */
+static bool report_run(const arguments *given, session *checking, fuzz_display *display, const fuzz_summary *summary,
+                       json_t *document, GError **error) {
+    const fuzz_settings *settings = display->settings;
+    run_record *record = record_of_plain_run(document, "");
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(record_destroy);
+    g_ptr_array_add(records, record);
+    g_autoptr(history) own = history_create(settings->folder, records, NULL, record);
+    fuzz_display_end(display, summary, document);
+    if (arguments_has(given, "json")) {
+        print_outcome(document);
+    }
+    if (record->finished && !settings->prune && summary->seconds >= least_profiled_seconds) {
         profile_corpus(checking, settings->folder, &settings->search, MIN(summary->seconds / 30, 1),
                        json_object_get(document, "ops"));
     }
     g_autofree char *path = g_build_filename(settings->folder, "run.json", NULL);
-    const char *junit = arguments_text(given, "junit");
+    g_autofree char *junit = junit_of_history(own);
     return (settings->prune || json_write(path, document, error)) &&
-           (junit == NULL || run_write_junit(junit, &settings->search, summary, document, failure, error));
+           (!arguments_has(given, "junit") || file_write(arguments_text(given, "junit"), junit, -1, error));
 }
 
 static exit_status run_and_report(const arguments *given, session *checking, const fuzz_settings *settings,
                                   GError **error) {
     g_autoptr(fuzz_summary) summary = fuzz_summary_create();
-    g_autoptr(fuzz_display) display = fuzz_display_create(session_settings(checking), settings);
+    fuzz_display display = {.checks = session_settings(checking), .settings = settings};
     g_autoptr(GError) failure = NULL;
-    fuzz_observer observer = fuzz_display_begin(display);
+    fuzz_observer observer = fuzz_display_begin(&display);
     bool ran = fuzz_run(checking, settings, &observer, summary, &failure);
+    bool found = fuzz_summary_new_findings(summary) > 0;
     g_autoptr(json_t) document = run_to_json(checking, settings, summary);
-    if (ran && fuzz_summary_new_findings(summary) == 0 &&
-        fuzz_checked_everything(checking, &settings->search, summary, &failure) && settings->require) {
-        unchecked_require_none(document, &failure);
+    if (ran && !found) {
+        fuzz_checked_everything(checking, settings, summary, document, &failure);
     }
+    json_object_set_new(document, "error", failure != NULL ? json_text(failure->message) : json_null());
     if (summary->started) {
-        fuzz_display_end(display, summary, document);
-        write_records(given, checking, settings, summary, document, failure, error);
+        report_run(given, checking, &display, summary, document, error);
     }
-    if (failure != NULL) {
-        return print_error(failure);
-    }
-    return fuzz_summary_new_findings(summary) > 0 ? STATUS_FINDING : STATUS_CLEAN;
+    return failure != NULL ? print_error(failure) : found ? STATUS_FINDING : STATUS_CLEAN;
 }
 
 static exit_status run(arguments *given, GError **error) {

@@ -1,7 +1,6 @@
 #include "harness/run/records/merge.h"
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/report/history.h"
 #include "harness/report/summaries.h"
 #include "harness/run/records/night.h"
 
@@ -32,6 +31,19 @@ static exit_status merge_all(campaign_folder *folder, const char *const *sources
     return status;
 }
 
+static bool check_latest_runs(const history *all, exit_status status, GError **error) {
+    bool judged = all->targets->len > 0;
+    for (guint i = 0; i < all->targets->len; i++) {
+        const run_record *latest = ((const target_history *)all->targets->pdata[i])->latest;
+        judged = judged && json_member_integer(latest->counts, "elements") > 0;
+        if (latest->error != NULL) {
+            return fail(error, STATUS_CANNOT_RUN, "a merged run ended with an error; the summary gives it");
+        }
+    }
+    return judged || status != STATUS_CLEAN ||
+           fail(error, STATUS_CANNOT_RUN, "for some target, the latest runs judged no output element");
+}
+
 static exit_status run(arguments *given, GError **error) {
     if (!arguments_has(given, "out")) {
         fail(error, STATUS_BAD_INPUT, "merge needs --out DIR");
@@ -45,24 +57,21 @@ static exit_status run(arguments *given, GError **error) {
     if (status == STATUS_CANNOT_RUN) {
         return status;
     }
-    g_autoptr(json_t) nights = nights_load(folder->path, folder->notes);
-    g_autoptr(json_t) history = history_create(folder->path, nights, folder->notes);
-    if (!summaries_write(folder->path, history, NULL, arguments_text(given, "junit"), error)) {
+    g_autoptr(GPtrArray) nights = nights_load(folder->path, folder->notes);
+    g_autoptr(history) all = history_create(folder->path, nights, folder->notes, NULL);
+    if (!summaries_write(all, arguments_text(given, "junit"), error)) {
         return STATUS_CANNOT_RUN;
     }
     if (arguments_has(given, "json")) {
-        print_json(history);
+        g_autoptr(json_t) document = history_to_json(all);
+        print_json(document);
     } else {
-        g_autofree char *page = summary_format(history, NULL);
+        g_autofree char *page = summary_format(all);
         fputs(page, stdout);
     }
-    bool news = summary_has_news(history, NULL);
-    if (history_has_error(history)) {
-        fail(error, STATUS_CANNOT_RUN, "a merged run ended with an error; the summary gives it");
-    } else if (!news && status == STATUS_CLEAN && !history_checked_something(history)) {
-        fail(error, STATUS_CANNOT_RUN, "for some target, the latest runs judged no output element");
-    }
-    return MAX(status, news ? STATUS_FINDING : STATUS_CLEAN);
+    status = MAX(status, history_has_news(all) ? STATUS_FINDING : STATUS_CLEAN);
+    check_latest_runs(all, status, error);
+    return status;
 }
 
 const command merge_command = {

@@ -1,9 +1,11 @@
 #include "harness/run/findings/replay.h"
+#include "harness/base/files.h"
 #include "harness/base/names.h"
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/cli/shared_options.h"
 #include "harness/formats/case_file/case_file.h"
+#include "harness/report/junit.h"
 
 #include <stdio.h>
 
@@ -142,17 +144,14 @@ static exit_status finish(const replay *done, const arguments *given, GError **e
         }
         print_counts(document);
     }
-    if (arguments_has(given, "junit")) {
-        g_autoptr(junit_suite) suite = junit_suite_create("opfuzz replay");
-        replay_add_to_junit(done, suite);
-        if (note != NULL) {
-            junit_suite_add(suite, &(junit_test){"opfuzz", "the recordings were judged", JUNIT_SKIPPED, 0, note, NULL});
-        }
-        if (!junit_suite_write(suite, arguments_text(given, "junit"), error)) {
-            return STATUS_BAD_INPUT;
-        }
+    g_autoptr(GError) failure = NULL;
+    exit_status status = replay_status(done, &failure);
+    const char *path = arguments_text(given, "junit");
+    g_autofree char *junit = path != NULL ? junit_of_replay(json_object_get(document, "results"), note, failure) : NULL;
+    if (path != NULL && !file_write(path, junit, -1, error)) {
+        return STATUS_BAD_INPUT;
     }
-    return replay_status(done, error);
+    return failure != NULL ? print_error(failure) : status;
 }
 
 static exit_status run(arguments *given, GError **error) {

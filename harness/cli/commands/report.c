@@ -1,19 +1,26 @@
 #include "harness/report/html/report.h"
 #include "harness/cli/command.h"
-#include "harness/report/history.h"
+#include "harness/run/records/folder.h"
+#include "harness/run/records/night.h"
 
 #include <stdio.h>
 
 static exit_status run(arguments *given, GError **error) {
     const char *folder = arguments_operands(given)[0];
-    g_autoptr(json_t) history = history_load(folder, error);
-    g_autoptr(json_t) warnings = json_copy(json_object_get(history, "notes"));
-    if (history == NULL || !report_write(folder, history, warnings, error)) {
+    g_autoptr(json_t) notes = json_array();
+    g_autoptr(GPtrArray) nights = nights_load(folder, notes);
+    g_autoptr(history) all = history_create(folder, nights, notes, NULL);
+    g_autoptr(json_t) warnings = json_copy(notes);
+    bool read = campaign_check_version(folder, error) &&
+                (nights->len + json_array_size(all->unattributed) > 0 ||
+                 fail(error, STATUS_BAD_INPUT, "%s holds no run: %s", folder,
+                      json_array_size(notes) > 0 ? json_element_text(notes, 0)
+                                                 : "expected the --out folder of fuzz, campaign or merge"));
+    if (!read || !report_write(all, warnings, error)) {
         return STATUS_BAD_INPUT;
     }
     for (size_t i = 0; i < json_array_size(warnings); i++) {
-        fprintf(stderr, "opfuzz: warning: the report is incomplete: %s\n",
-                json_string_value(json_array_get(warnings, i)));
+        fprintf(stderr, "opfuzz: warning: the report is incomplete: %s\n", json_element_text(warnings, i));
     }
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
     puts(path);

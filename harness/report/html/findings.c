@@ -2,21 +2,20 @@
 
 #include "harness/formats/case_file/case_file.h"
 #include "harness/report/explain/explain.h"
-#include "harness/report/history.h"
 #include "harness/report/html/charts.h"
 #include "harness/report/html/html.h"
 #include "harness/run/findings/saved.h"
 #include "harness/run/findings/store.h"
 
-static void append_sighting(GString *page, const char *label, const json_t *stamp) {
-    if (stamp != NULL) {
-        html(page, "<dt>%s</dt><dd>night %lld, %s, build %s</dd>", label, json_member_integer(stamp, "round"),
-             json_member_text(stamp, "time"), json_member_text(stamp, "build"));
+static void append_night(GString *page, const char *label, const run_record *run) {
+    if (run != NULL) {
+        html(page, "<dt>%s</dt><dd>night %" G_GINT64_FORMAT ", %s, build %s</dd>", label, run->round, run->ended,
+             run->build);
     }
 }
 
 static void append_fact(GString *page, const char *label, const char *text) {
-    if (text[0] != '\0') {
+    if (text != NULL) {
         html(page, "<dt>%s</dt><dd>%s</dd>", label, text);
     }
 }
@@ -71,20 +70,23 @@ static void append_explanation(GString *page, const char *path, json_t *warnings
     append_figures(page, path, settings->memory_limit, warnings);
 }
 
-void section_finding(GString *page, const char *folder, const json_t *entry, json_t *warnings) {
-    const char *key = json_member_text(entry, "key");
-    bool recorded = json_object_get(entry, "status") != NULL;
-    bool urgent = !recorded || finding_is_news(entry);
+void section_finding(GString *page, const char *folder, const char *key, const finding_history *entry,
+                     json_t *warnings) {
+    const finding_history *facts = entry != NULL ? entry : &(finding_history){.latest.message = ""};
+    bool urgent = finding_is_news(facts);
     html(page,
          "<details class=\"finding\"%s><summary><span class=\"state %s\">%s</span> <code>%s</code> <span "
          "class=\"message\">%s</span></summary>\n<dl>",
-         urgent ? " open" : "", urgent ? "urgent" : json_member_text(entry, "status"),
-         recorded ? finding_state_words(entry) : "saved", key, json_member_text(entry, "message"));
-    append_sighting(page, "First seen", json_object_get(entry, "first_seen"));
-    append_sighting(page, "Last seen", json_object_get(entry, "last_seen"));
-    append_sighting(page, "Passed", json_object_get(entry, "fixed"));
-    append_fact(page, "Known", json_member_text(entry, "known"));
-    append_fact(page, "Not seen, but", json_member_text(entry, "unverified"));
+         urgent ? " open" : "",
+         urgent                 ? "urgent"
+         : facts->fixed != NULL ? "fixed"
+                                : "",
+         entry != NULL ? finding_state_words(entry) : "saved", key, facts->latest.message);
+    append_night(page, "First seen", facts->first_seen);
+    append_night(page, "Last seen", facts->last_seen);
+    append_night(page, "Passed", facts->fixed);
+    append_fact(page, "Known", facts->latest.known);
+    append_fact(page, "Not seen, but", facts->latest.unverified);
     g_string_append(page, "</dl>\n");
     g_autofree char *path = store_case_path(folder, key);
     append_explanation(page, path, warnings);

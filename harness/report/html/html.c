@@ -10,9 +10,8 @@ void html(GString *page, const char *format, ...) {
 
 void html_list(GString *page, const char *lead, const json_t *sentences) {
     for (size_t i = 0; i < json_array_size(sentences); i++) {
-        const char *sentence = json_string_value(json_array_get(sentences, i));
         g_string_append(page, i == 0 ? "<ul>" : "");
-        html(page, "<li>%s%s</li>", lead, sentence != NULL ? sentence : "");
+        html(page, "<li>%s%s</li>", lead, json_element_text(sentences, i));
     }
     g_string_append(page, json_array_size(sentences) > 0 ? "</ul>\n" : "");
 }

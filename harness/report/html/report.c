@@ -6,61 +6,54 @@
 #include "harness/report/html/html.h"
 #include "harness/report/html/sections.h"
 
-static void append_target_findings(GString *page, const char *folder, const json_t *record, json_t *warnings) {
-    const json_t *totals = json_object_get(record, "totals");
-    const json_t *findings = json_object_get(record, "findings");
+static void append_target_findings(GString *page, const char *folder, const target_history *target, json_t *warnings) {
+    const run_record *run = target->latest;
     html(page, "<h2>Findings in %s</h2>\n<p>%lld cases and %lld judged elements, up to %s, on build %s.</p>\n",
-         json_member_text(record, "name"), json_member_integer(totals, "cases"),
-         json_member_integer(totals, "elements"), json_member_text(record, "ended"), json_member_text(record, "build"));
-    if (!json_is_true(json_object_get(record, "finished"))) {
-        g_string_append(page, "<p class=\"alarm\">The latest run did not finish.</p>\n");
+         run->target, json_member_integer(run->counts, "cases"), json_member_integer(run->counts, "elements"),
+         run->ended, run->build);
+    g_string_append(page, run->finished ? "" : "<p class=\"alarm\">The latest run did not finish.</p>\n");
+    if (run->error != NULL) {
+        html(page, "<p class=\"alarm\">%s</p>\n", run->error);
     }
-    if (json_member_text(record, "error")[0] != '\0') {
-        html(page, "<p class=\"alarm\">%s</p>\n", json_member_text(record, "error"));
-    }
-    html_list(page, "Missing: shard ", json_object_get(record, "missing_shards"));
-    if (json_array_size(findings) == 0) {
-        g_string_append(page, "<p>None.</p>\n");
-    }
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        section_finding(page, folder, json_array_get(findings, i), warnings);
+    html_list(page, "Missing: shard ", target->missing_shards);
+    g_string_append(page, target->findings->len == 0 ? "<p>None.</p>\n" : "");
+    for (guint i = 0; i < target->findings->len; i++) {
+        const finding_history *entry = target->findings->pdata[i];
+        section_finding(page, folder, entry->latest.key, entry, warnings);
     }
 }
 
-static void append_profiles(GString *page, const json_t *record) {
+static void append_profiles(GString *page, const run_record *run) {
     g_autoptr(GString) figures = g_string_new("");
-    for (int op = 0; op < op_count(); op++) {
-        const json_t *counts =
-            json_object_get(json_object_get(json_object_get(record, "totals"), "ops"), op_at(op)->name);
-        chart_errors(figures, json_object_get(counts, "error_profile"), op_at(op)->name);
+    const char *op = NULL;
+    const json_t *counts = NULL;
+    json_object_foreach(json_object_get(run->counts, "ops"), op, counts) {
+        chart_errors(figures, json_object_get(counts, "error_profile"), op);
     }
     if (figures->len > 0) {
-        html(page, "<h2>Errors of %s, over a sample of the corpus</h2>\n", json_member_text(record, "name"));
+        html(page, "<h2>Errors of %s, over a sample of the corpus</h2>\n", run->target);
         g_string_append_printf(page, "<div class=\"figures\">%s</div>\n", figures->str);
     }
 }
 
-static void append_body(GString *page, const char *folder, const json_t *history, json_t *warnings) {
-    const json_t *targets = json_object_get(history, "targets");
-    size_t i = 0;
-    json_t *member = NULL;
-    json_array_foreach(targets, i, member) {
-        append_target_findings(page, folder, member, warnings);
+static void append_body(GString *page, const history *all, json_t *warnings) {
+    for (guint i = 0; i < all->targets->len; i++) {
+        append_target_findings(page, all->folder, all->targets->pdata[i], warnings);
     }
-    json_array_foreach(json_object_get(history, "unattributed"), i, member) {
-        g_autoptr(json_t) entry = json_pack("{sO}", "key", member);
+    for (size_t i = 0; i < json_array_size(all->unattributed); i++) {
         g_string_append(page, i == 0 ? "<h2>Findings that earlier runs saved here</h2>\n" : "");
-        section_finding(page, folder, entry, warnings);
+        section_finding(page, all->folder, json_element_text(all->unattributed, i), NULL, warnings);
     }
-    html_list(page, "", json_object_get(history, "notes"));
-    json_array_foreach(targets, i, member) {
-        append_profiles(page, member);
-        section_trend(page, member);
-        section_exercise(page, member);
+    html_list(page, "", all->notes);
+    for (guint i = 0; i < all->targets->len; i++) {
+        const target_history *target = all->targets->pdata[i];
+        append_profiles(page, target->latest);
+        section_trend(page, target);
+        section_exercise(page, target->latest);
     }
 }
 
-bool report_write(const char *folder, const json_t *history, json_t *warnings, GError **error) {
+bool report_write(const history *all, json_t *warnings, GError **error) {
     g_autofree char *style_path = installation_path("share/opfuzz/templates/report.css");
     g_autofree char *style = NULL;
     if (!g_file_get_contents(style_path, &style, NULL, error)) {
@@ -72,8 +65,8 @@ bool report_write(const char *folder, const json_t *history, json_t *warnings, G
                     "content=\"width=device-width, initial-scale=1\">\n<title>opfuzz "
                     "report</title>\n<style>\n%s</style></head>\n<body><h1>opfuzz report</h1>\n",
                     style);
-    append_body(page, folder, history, warnings);
+    append_body(page, all, warnings);
     g_string_append(page, "</body></html>\n");
-    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
+    g_autofree char *path = g_build_filename(all->folder, "report.html", NULL);
     return file_write(path, page->str, -1, error);
 }

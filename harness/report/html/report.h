@@ -2,10 +2,10 @@
 #ifndef OPFUZZ_REPORT_HTML_REPORT_H
 #define OPFUZZ_REPORT_HTML_REPORT_H
 
-#include "harness/base/json.h"
+#include "harness/report/history.h"
 
-/* `history` is the folder's, from harness/report/history.h. No target is run: findings are explained from their
+/* No target is run: findings are explained from their
  * recordings. The array `warnings` gets a sentence for each case that could not be read, as the page does. */
-bool report_write(const char *folder, const json_t *history, json_t *warnings, GError **error);
+bool report_write(const history *all, json_t *warnings, GError **error);
 
 #endif

@@ -39,14 +39,14 @@ static void append_night(GString *page, const json_t *point) {
     g_string_append(page, "</tr>\n");
 }
 
-void section_trend(GString *page, const json_t *target) {
+void section_trend(GString *page, const target_history *target) {
     static const char *const headings[] = {"Cases", "Edges", "Numeric features", "Lines", "Worst ulp", "Open findings"};
-    const json_t *trend = json_object_get(target, "trend");
+    const json_t *trend = target->trend;
     size_t count = json_array_size(trend);
     if (count < 2) {
         return;
     }
-    html(page, "<h2>Trend of %s</h2>\n<div class=\"figures\">", json_member_text(target, "name"));
+    html(page, "<h2>Trend of %s</h2>\n<div class=\"figures\">", target->latest->target);
     append_sparkline(page, trend, "edges", "Edges");
     append_sparkline(page, trend, "features", "Numeric features");
     append_sparkline(page, trend, "worst_ulps", "Worst error in ulp");

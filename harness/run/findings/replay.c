@@ -7,7 +7,7 @@
 #include "harness/run/findings/store.h"
 
 /* After so many checks in a row could not run, the rest would only fail more slowly. */
-enum { MOST_BREAKDOWNS = 3 };
+enum { MOST_ERRORS_IN_A_ROW = 3 };
 
 struct replay {
     session *checking;
@@ -19,8 +19,8 @@ struct replay {
 
     json_t *results;
     /* Counts of the stored findings whose target or accuracy differ from this run's. */
-    json_t *origins; /* by those two */
-    json_t *recipes; /* by all the options that repeat them */
+    json_t *origins;        /* by those two */
+    json_t *repeat_options; /* by all the options that repeat them */
     struct {
         int passed, refused, failed, known, skipped, errors, left_out;
     } counts;
@@ -29,7 +29,7 @@ struct replay {
         bool skipped, passed, worked; /* in some case; to work is to fail, or to give an element that is judged */
     } targets[CHECK_MAX_TARGETS];
     int64_t open_elements;
-    int breakdowns;
+    int errors_in_a_row;
     exit_status status;
     verdict latest;
 };
@@ -44,7 +44,7 @@ replay *replay_create(session *checking, known_list *known, op_set ops, replay_l
                      .context = context,
                      .results = json_array(),
                      .origins = json_object(),
-                     .recipes = json_object()};
+                     .repeat_options = json_object()};
     return self;
 }
 
@@ -52,7 +52,7 @@ void replay_destroy(replay *self) {
     if (self != NULL) {
         json_decref(self->results);
         json_decref(self->origins);
-        json_decref(self->recipes);
+        json_decref(self->repeat_options);
         g_free(self);
     }
 }
@@ -62,17 +62,17 @@ static json_t *new_result(const char *path, const char *verdict_name, const char
                      "reason", json_text(reason), "known", false, "findings");
 }
 
-static void publish(replay *self, json_t *result) {
+static void add_result(replay *self, json_t *result) {
     json_array_append_new(self->results, result);
     if (self->listener != NULL) {
         self->listener(self->context, result);
     }
 }
 
-static void publish_error(replay *self, const char *path, const GError *error) {
+static void add_error(replay *self, const char *path, const GError *error) {
     self->counts.errors++;
     self->status = MAX(self->status, error_status(error));
-    publish(self, new_result(path, "error", "", error->message));
+    add_result(self, new_result(path, "error", "", error->message));
 }
 
 /* The result names the first finding that is not known, if there is one. */
@@ -82,11 +82,11 @@ static json_t *failure_result(replay *self, const char *path, const op_case *c) 
     json_t *findings = json_array();
     for (int i = 0; i < judged->finding_count; i++) {
         const finding *found = &judged->findings[i];
-        const char *excuse = known_list_match(self->known, found->key);
+        const char *reason = known_list_match(self->known, found->key);
         json_t *record = finding_to_json(self->settings, c, judged, found);
-        json_object_set_new(record, "known", json_boolean(excuse != NULL));
-        if (excuse != NULL) {
-            json_object_set_new(record, "known_reason", json_text(excuse));
+        json_object_set_new(record, "known", json_boolean(reason != NULL));
+        if (reason != NULL) {
+            json_object_set_new(record, "known_reason", json_text(reason));
         } else if (leading == NULL) {
             leading = found;
         }
@@ -105,7 +105,7 @@ static json_t *failure_result(replay *self, const char *path, const op_case *c) 
     return result;
 }
 
-static void publish_verdict(replay *self, const char *path, const op_case *c, double seconds) {
+static void add_verdict(replay *self, const char *path, const op_case *c, double seconds) {
     const verdict *judged = &self->latest;
     self->counts.passed += judged->outcome == OUTCOME_PASS && judged->valid;
     self->counts.refused += judged->outcome == OUTCOME_PASS && !judged->valid;
@@ -131,7 +131,7 @@ static void publish_verdict(replay *self, const char *path, const op_case *c, do
         json_object_set_new(result, "wrong", targets_with_outcome(self->settings, judged, OUTCOME_FAIL));
         json_object_set_new(result, "skipped", targets_with_outcome(self->settings, judged, OUTCOME_SKIP));
     }
-    publish(self, result);
+    add_result(self, result);
 }
 
 static bool runs_target(const check_settings *settings, const char *name) {
@@ -157,16 +157,16 @@ static void note_origin(replay *self, const json_t *record) {
                                                   allow[0] != '\0' ? " --allow " : "", allow);
         const char *options = json_member_text(record, "options");
         json_member_increment(self->origins, origin);
-        json_member_increment(self->recipes, options[0] != '\0' ? options : origin);
+        json_member_increment(self->repeat_options, options[0] != '\0' ? options : origin);
     }
 }
 
 static bool check(replay *self, const op_case *c, GError **error) {
-    if (self->breakdowns >= MOST_BREAKDOWNS) {
-        return fail(error, STATUS_CANNOT_RUN, "not run, after %d cases in a row could not be", MOST_BREAKDOWNS);
+    if (self->errors_in_a_row >= MOST_ERRORS_IN_A_ROW) {
+        return fail(error, STATUS_CANNOT_RUN, "not run, after %d cases in a row could not be", MOST_ERRORS_IN_A_ROW);
     }
     bool ran = session_check(self->checking, c, NULL, &self->latest, NULL, error);
-    self->breakdowns = ran ? 0 : self->breakdowns + 1;
+    self->errors_in_a_row = ran ? 0 : self->errors_in_a_row + 1;
     return ran;
 }
 
@@ -176,18 +176,18 @@ static void replay_file(replay *self, const char *path) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GTimer) timer = g_timer_new();
     if (!case_file_read(path, self->settings->memory_limit, &c, &about, &error)) {
-        publish_error(self, path, error);
+        add_error(self, path, error);
     } else if (!op_set_has(self->ops, c.op)) {
         self->counts.left_out++;
     } else if (!check(self, &c, &error)) {
         g_prefix_error(&error, "%s: ", path);
-        publish_error(self, path, error);
+        add_error(self, path, error);
     } else {
         const json_t *record = json_object_get(about, "finding");
         note_origin(self, record);
         self->unjudged_recordings +=
             record == NULL && case_has_any_recording(&c) && !runs_target(self->settings, "recorded");
-        publish_verdict(self, path, &c, g_timer_elapsed(timer, NULL));
+        add_verdict(self, path, &c, g_timer_elapsed(timer, NULL));
     }
 }
 
@@ -195,34 +195,21 @@ void replay_path(replay *self, const char *path) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;
     if (!case_file_list(path, files, &error)) {
-        publish_error(self, path, error);
+        add_error(self, path, error);
     }
     for (guint i = 0; i < files->len; i++) {
         replay_file(self, files->pdata[i]);
     }
 }
 
-static json_t *describe_targets(const replay *self) {
-    json_t *targets = json_array();
-    for (int i = 0; i < self->settings->target_count; i++) {
-        json_array_append_new(targets, json_pack("{so so}", "name", json_text(self->settings->targets[i].name), "build",
-                                                 json_text(session_target_build(self->checking, i))));
-    }
-    return targets;
-}
-
 json_t *replay_document(const replay *self) {
-    json_t *unseen = json_array();
-    g_autoptr(GPtrArray) keys = known_list_unseen(self->known);
-    for (guint i = 0; i < keys->len; i++) {
-        json_array_append_new(unseen, json_text(keys->pdata[i]));
-    }
+    g_autoptr(GPtrArray) unseen = known_list_unseen(self->known);
     return json_pack("{si sO s{si si si si si si si} si so sO sO so}", "opfuzz", 1, "results", self->results, "counts",
                      "passed", self->counts.passed, "refused", self->counts.refused, "failed", self->counts.failed,
                      "known", self->counts.known, "skipped", self->counts.skipped, "errors", self->counts.errors,
                      "left_out", self->counts.left_out, "unjudged_recordings", self->unjudged_recordings,
-                     "known_not_seen", unseen, "found_with", self->origins, "repeat_with", self->recipes, "targets",
-                     describe_targets(self));
+                     "known_not_seen", json_texts(unseen), "found_with", self->origins, "repeat_with",
+                     self->repeat_options, "targets", targets_to_json(self->checking));
 }
 
 exit_status replay_status(const replay *self, GError **error) {
@@ -248,42 +235,4 @@ exit_status replay_status(const replay *self, GError **error) {
         }
     }
     return self->status;
-}
-
-static void add_test(junit_suite *suite, const json_t *result) {
-    const char *word = json_member_text(result, "verdict");
-    const char *op = json_member_text(result, "op");
-    g_autoptr(GString) details = g_string_new("");
-    const json_t *findings = json_object_get(result, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *found = json_array_get(findings, i);
-        const char *excuse = json_member_text(found, "known_reason");
-        g_string_append_printf(details, "%s: %s%s%s\n", json_member_text(found, "key"),
-                               json_member_text(found, "message"), excuse[0] != '\0' ? "; known: " : "", excuse);
-    }
-    g_string_append(details, json_member_text(result, "log"));
-    bool known = json_is_true(json_object_get(result, "known"));
-    g_autofree char *message = g_strconcat(known ? "known: " : "", json_member_text(result, "reason"), NULL);
-    junit_test test = {.group = op[0] != '\0' ? op : "opfuzz",
-                       .name = json_member_text(result, "case"),
-                       .seconds = json_number_value(json_object_get(result, "seconds")),
-                       .message = message,
-                       .details = details->str};
-    if (known || g_str_equal(word, "skip")) {
-        test.result = JUNIT_SKIPPED;
-    } else if (!g_str_equal(word, "pass")) {
-        test.result = g_str_equal(word, "fail") ? JUNIT_FAILED : JUNIT_ERROR;
-    }
-    junit_suite_add(suite, &test);
-}
-
-void replay_add_to_junit(const replay *self, junit_suite *suite) {
-    for (size_t i = 0; i < json_array_size(self->results); i++) {
-        add_test(suite, json_array_get(self->results, i));
-    }
-    g_autoptr(GError) error = NULL;
-    replay_status(self, &error);
-    if (error != NULL) {
-        junit_suite_add(suite, &(junit_test){"opfuzz", "something was checked", JUNIT_ERROR, 0, error->message, NULL});
-    }
 }

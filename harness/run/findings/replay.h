@@ -2,11 +2,9 @@
 #ifndef OPFUZZ_RUN_FINDINGS_REPLAY_H
 #define OPFUZZ_RUN_FINDINGS_REPLAY_H
 
-#include "harness/base/junit.h"
+#include "harness/base/json.h"
 #include "harness/run/findings/known.h"
 #include "harness/run/session/session.h"
-
-#include <jansson.h>
 
 /* Hears of each member of "results" as soon as it is there. */
 typedef void (*replay_listener)(void *context, const json_t *result);
@@ -26,8 +24,5 @@ json_t *replay_document(const replay *self);
 
 /* The exit status so far. It sets `error` if some target has checked nothing. */
 exit_status replay_status(const replay *self, GError **error);
-
-/* Adds one test for each result, and an error if some target has checked nothing. */
-void replay_add_to_junit(const replay *self, junit_suite *suite);
 
 #endif

@@ -13,6 +13,16 @@
 /* A case that stays larger than this is saved without the target's outputs. */
 enum { LARGEST_RECORDING = 1 << 16 };
 
+json_t *targets_to_json(const session *checking) {
+    json_t *targets = json_array();
+    for (int i = 0; i < session_settings(checking)->target_count; i++) {
+        json_array_append_new(targets,
+                              json_pack("{so so}", "name", json_text(session_settings(checking)->targets[i].name),
+                                        "build", json_text(session_target_build(checking, i))));
+    }
+    return targets;
+}
+
 json_t *targets_with_outcome(const check_settings *settings, const verdict *result, outcome wanted) {
     json_t *names = json_array();
     for (int i = 0; i < settings->target_count; i++) {
@@ -95,12 +105,11 @@ bool store_save(const char *folder, const check_settings *settings, const op_cas
 
 bool store_supersede(const char *folder, const char *key, char **new_place, GError **error) {
     g_autofree char *old_place = g_build_filename(folder, "findings", key, NULL);
-    g_autofree char *shelf = g_build_filename(folder, "superseded", NULL);
     *new_place = NULL;
     if (!g_file_test(old_place, G_FILE_TEST_EXISTS)) {
         return true;
     }
-    *new_place = g_strdup_printf("%s/%s-%06x", shelf, key, g_random_int() >> 8);
+    *new_place = g_strdup_printf("%s/superseded/%s-%06x", folder, key, g_random_int() >> 8);
     return folder_move(old_place, *new_place, error);
 }
 

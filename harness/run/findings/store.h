@@ -7,6 +7,9 @@
 
 #include <jansson.h>
 
+/* An array with the "name" and "build" of each target. */
+json_t *targets_to_json(const session *checking);
+
 /* An array of the names of the targets that came to `wanted`. */
 json_t *targets_with_outcome(const check_settings *settings, const verdict *result, outcome wanted);
 

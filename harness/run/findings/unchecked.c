@@ -1,15 +1,11 @@
 #include "harness/run/findings/unchecked.h"
 
-#include <string.h>
+#include "harness/base/names.h"
 
 static const char *const aspects[] = {"sizes", "layouts", "dtypes"};
 
 static const json_t *op_counts_of(const json_t *counts, const char *op) {
     return json_object_get(json_object_get(counts, "ops"), op);
-}
-
-static void append_listed(GString *text, const char *separator, const char *item) {
-    g_string_append_printf(text, "%s%s", text->len > 0 ? separator : "", item);
 }
 
 /* `by_dtype` says for each dtype of the first input that the class was sent with, whether it was checked. A dtype that
@@ -120,15 +116,18 @@ char *unchecked_describe_dtypes(const json_t *counts) {
     return names->len > 0 ? g_strconcat("named by --dtype, but not checked: ", names->str, NULL) : NULL;
 }
 
-GPtrArray *unchecked_sentences(const json_t *counts) {
-    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(sentences, unchecked_describe_dtypes(counts));
+static void add_sentence(json_t *sentences, char *sentence) {
+    json_array_append_new(sentences, json_string(sentence));
+    g_free(sentence);
+}
+
+json_t *unchecked_sentences(const json_t *counts) {
+    json_t *sentences = json_array();
+    add_sentence(sentences, unchecked_describe_dtypes(counts));
     g_autoptr(GList) ops = json_sorted_names(json_object_get(counts, "ops"));
     for (const GList *op = ops; op != NULL; op = op->next) {
-        g_ptr_array_add(sentences, unchecked_describe_op(counts, op->data));
-        g_ptr_array_add(sentences, unchecked_describe_open(counts, op->data));
-    }
-    while (g_ptr_array_remove(sentences, NULL)) {
+        add_sentence(sentences, unchecked_describe_op(counts, op->data));
+        add_sentence(sentences, unchecked_describe_open(counts, op->data));
     }
     return sentences;
 }

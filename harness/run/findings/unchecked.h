@@ -18,8 +18,8 @@ char *unchecked_describe_open(const json_t *counts, const char *op);
 /* Each --dtype that no operator was checked with. */
 char *unchecked_describe_dtypes(const json_t *counts);
 
-/* All those sentences, in an array that frees them. */
-GPtrArray *unchecked_sentences(const json_t *counts);
+/* All those sentences, as an array. */
+json_t *unchecked_sentences(const json_t *counts);
 
 /* For --require: fails, naming them, if any size, layout or dtype was never checked. */
 bool unchecked_require_none(const json_t *counts, GError **error);

@@ -2,6 +2,20 @@
 
 #include "harness/search/op_search.h"
 
+#define FIELD(name)                                                                                                    \
+    { #name, offsetof(op_counts, name) }
+const count_field count_fields[] = {FIELD(cases),
+                                    FIELD(elements),
+                                    FIELD(invalid),
+                                    FIELD(failed),
+                                    FIELD(skipped),
+                                    FIELD(audited),
+                                    FIELD(far),
+                                    FIELD(giant),
+                                    FIELD(open),
+                                    {"long", offsetof(op_counts, long_cases)},
+                                    {0}};
+
 const int64_t size_class_starts[SIZE_COUNT] = {1, 2, 16, 256, 4096, LONG_CASE_WORK + 1};
 
 const char *layout_class_name(layout_class layout) {
@@ -138,23 +152,16 @@ void counts_add_case(op_counts *totals, mode_counts *modes, const op_case *c, co
         totals->worst_margin = MAX(totals->worst_margin, (double)result->tally.worst_margin[rule]);
     }
     totals->far += layouts >> LAYOUT_FAR & 1;
-    totals->lengthy += case_work(c) > LONG_CASE_WORK;
+    totals->long_cases += case_work(c) > LONG_CASE_WORK;
     if (row != NULL) {
         add_modes(row, c, result, layouts);
     }
 }
 
 void counts_merge(op_counts *totals, const op_counts *other) {
-    totals->cases += other->cases;
-    totals->elements += other->elements;
-    totals->invalid += other->invalid;
-    totals->failed += other->failed;
-    totals->skipped += other->skipped;
-    totals->audited += other->audited;
-    totals->far += other->far;
-    totals->lengthy += other->lengthy;
-    totals->giant += other->giant;
-    totals->open += other->open;
+    for (const count_field *field = count_fields; field->name != NULL; field++) {
+        G_STRUCT_MEMBER(int64_t, totals, field->offset) += G_STRUCT_MEMBER(int64_t, other, field->offset);
+    }
     add_all(totals->widths, other->widths, WIDTH_CLASSES);
     totals->worst_ulps = MAX(totals->worst_ulps, other->worst_ulps);
     totals->worst_margin = MAX(totals->worst_margin, other->worst_margin);

@@ -22,7 +22,7 @@ typedef struct {
     int64_t skipped;                   /* cases that no target was checked on */
     int64_t audited;
     int64_t far;
-    int64_t lengthy;
+    int64_t long_cases;
     int64_t giant;
     int64_t open;                  /* elements for which anything passes */
     int64_t widths[WIDTH_CLASSES]; /* as judging_tally has them */
@@ -30,6 +30,13 @@ typedef struct {
     double worst_margin;
     skip_count skips[SKIP_REASONS];
 } op_counts;
+
+/* The members of op_counts that simply add up, with their names in JSON. The last name is NULL. */
+typedef struct {
+    const char *name;
+    glong offset;
+} count_field;
+extern const count_field count_fields[];
 
 /* A case may be in several. */
 typedef enum {

@@ -113,9 +113,9 @@ bool fuzz_run(session *checking, const fuzz_settings *settings, const fuzz_obser
               GError **error);
 
 /* Fails, saying why, if some target had no output element of some selected operator judged, or left a call
- * unanswered. */
-bool fuzz_checked_everything(const session *checking, const search_settings *search, const fuzz_summary *summary,
-                             GError **error);
+ * unanswered, or if --require is not met. `counts` is the summary as run.json has it. */
+bool fuzz_checked_everything(const session *checking, const fuzz_settings *run, const fuzz_summary *summary,
+                             const json_t *counts, GError **error);
 
 /* An object that says of each --dtype whether any element was judged in a case that had it. */
 json_t *fuzz_dtypes_checked(const search_settings *search, const fuzz_summary *summary);

@@ -2,6 +2,7 @@
 
 #include "harness/case/allowances.h"
 #include "harness/judge/key.h"
+#include "harness/run/findings/store.h"
 #include "harness/run/findings/unchecked.h"
 #include "harness/run/fuzz/giants.h"
 
@@ -77,7 +78,6 @@ static void set_widths(json_t *object, const op_counts *totals) {
         }
     }
     json_object_set_new(object, "widths", widths);
-    set_count(object, "open", totals->open);
 }
 
 static void set_totals(json_t *object, const op_counts *totals, int target_count) {
@@ -92,15 +92,9 @@ static void set_totals(json_t *object, const op_counts *totals, int target_count
     }
     json_object_set_new(object, "skips", skips);
     json_object_set_new(object, "elements_by_target", by_target);
-    set_count(object, "cases", totals->cases);
-    set_count(object, "elements", totals->elements);
-    set_count(object, "invalid", totals->invalid);
-    set_count(object, "failed", totals->failed);
-    set_count(object, "skipped", totals->skipped);
-    set_count(object, "audited", totals->audited);
-    set_count(object, "far", totals->far);
-    set_count(object, "long", totals->lengthy);
-    set_count(object, "giant", totals->giant);
+    for (const count_field *field = count_fields; field->name != NULL; field++) {
+        set_count(object, field->name, G_STRUCT_MEMBER(int64_t, totals, field->offset));
+    }
     set_real(object, "worst_ulps", totals->worst_ulps);
     set_real(object, "worst_margin", totals->worst_margin);
     set_widths(object, totals);
@@ -138,35 +132,14 @@ static json_t *findings_to_json(const GArray *findings) {
     json_t *list = json_array();
     for (guint i = 0; i < findings->len; i++) {
         const fuzz_finding *entry = &g_array_index(findings, fuzz_finding, i);
-        json_array_append_new(list, json_pack("{so ss ss so sb sb so sf sI}", "key", json_text(entry->found.key), "op",
-                                              entry->op->name, "kind", finding_kind_name(entry->found.kind), "case",
-                                              json_text(entry->path), "known", entry->known != NULL, "repeats",
-                                              entry->repeats, "message", json_text(entry->found.message), "seconds",
-                                              entry->seconds, "cases", (json_int_t)entry->cases));
+        json_array_append_new(list, json_pack("{so ss ss so sb so* sb so sf sI}", "key", json_text(entry->found.key),
+                                              "op", entry->op->name, "kind", finding_kind_name(entry->found.kind),
+                                              "case", json_text(entry->path), "known", entry->known != NULL,
+                                              "known_reason", entry->known != NULL ? json_text(entry->known) : NULL,
+                                              "repeats", entry->repeats, "message", json_text(entry->found.message),
+                                              "seconds", entry->seconds, "cases", (json_int_t)entry->cases));
     }
     return list;
-}
-
-static json_t *unseen_to_json(const known_list *known) {
-    json_t *list = json_array();
-    g_autoptr(GPtrArray) keys = known != NULL ? known_list_unseen(known) : g_ptr_array_new();
-    for (guint i = 0; i < keys->len; i++) {
-        json_array_append_new(list, json_text(keys->pdata[i]));
-    }
-    return list;
-}
-
-json_t *run_outcome_to_json(const fuzz_settings *settings, const fuzz_summary *summary) {
-    op_counts totals = fuzz_summary_totals(summary);
-    json_t *document = json_pack("{sf sb so so so}", "seconds", summary->seconds, "interrupted", summary->interrupted,
-                                 "findings", findings_to_json(summary->findings), "known_unseen",
-                                 unseen_to_json(settings->known), "giants", giants_to_json(summary->giants));
-    json_object_set_new(document, "dtypes_checked", fuzz_dtypes_checked(&settings->search, summary));
-    set_count(document, "cases", totals.cases);
-    set_count(document, "elements", totals.elements);
-    set_count(document, "skipped", totals.skipped);
-    set_count(document, "seed", (int64_t)settings->seed);
-    return document;
 }
 
 static json_t *options_to_json(const check_settings *checks, const fuzz_settings *settings) {
@@ -203,11 +176,7 @@ static json_t *engines_to_json(const fuzz_settings *settings, const fuzz_summary
 
 json_t *run_to_json(const session *checking, const fuzz_settings *settings, const fuzz_summary *summary) {
     const check_settings *checks = session_settings(checking);
-    json_t *targets = json_array();
-    for (int i = 0; i < checks->target_count; i++) {
-        json_array_append_new(targets, json_pack("{so so}", "name", json_text(checks->targets[i].name), "build",
-                                                 json_text(session_target_build(checking, i))));
-    }
+    g_autoptr(GPtrArray) unseen = settings->known != NULL ? known_list_unseen(settings->known) : NULL;
     json_t *ops = json_object();
     for (int op = 0; op < op_count(); op++) {
         if (op_set_has(settings->search.ops, op_at(op))) {
@@ -222,12 +191,18 @@ json_t *run_to_json(const session *checking, const fuzz_settings *settings, cons
     json_t *shard = settings->shard_count == 0 ? json_null()
                                                : json_pack("{sI sI}", "index", (json_int_t)settings->shard, "count",
                                                            (json_int_t)settings->shard_count);
-    json_t *document = run_outcome_to_json(settings, summary);
-    json_object_update_new(document, json_pack("{si ss si ss so so so so so sI}", "opfuzz_run", RUN_FILE_VERSION,
-                                               "version", OPFUZZ_VERSION, "key_version", KEY_VERSION, "ended", ended,
-                                               "targets", targets, "options", options_to_json(checks, settings),
-                                               "engines", engines_to_json(settings, summary), "shard", shard, "ops",
-                                               ops, "corpus_entries", (json_int_t)summary->corpus_entries));
+    op_counts totals = fuzz_summary_totals(summary);
+    json_t *document = json_pack("{sf sb so so so so sI sI sI sI}", "seconds", summary->seconds, "interrupted",
+                                 summary->interrupted, "findings", findings_to_json(summary->findings), "known_unseen",
+                                 json_texts(unseen), "giants", giants_to_json(summary->giants), "dtypes_checked",
+                                 fuzz_dtypes_checked(&settings->search, summary), "cases", totals.cases, "elements",
+                                 totals.elements, "skipped", totals.skipped, "seed", settings->seed);
+    json_object_update_new(document,
+                           json_pack("{si ss si ss so so so so so sI}", "opfuzz_run", RUN_FILE_VERSION, "version",
+                                     OPFUZZ_VERSION, "key_version", KEY_VERSION, "ended", ended, "targets",
+                                     targets_to_json(checking), "options", options_to_json(checks, settings), "engines",
+                                     engines_to_json(settings, summary), "shard", shard, "ops", ops, "corpus_entries",
+                                     (json_int_t)summary->corpus_entries));
     json_object_set_new(document, "unchecked", unchecked_to_json(document));
     return document;
 }

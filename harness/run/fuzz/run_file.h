@@ -10,9 +10,6 @@ enum { RUN_FILE_VERSION = 1 };
 /* The whole document. */
 json_t *run_to_json(const session *checking, const fuzz_settings *settings, const fuzz_summary *summary);
 
-/* What `opfuzz fuzz --json` prints: the totals and the findings, which the whole document has too. */
-json_t *run_outcome_to_json(const fuzz_settings *settings, const fuzz_summary *summary);
-
 /* One member of its "ops". */
 json_t *op_summary_to_json(const op_descriptor *op, const op_summary *row, int target_count);
 

@@ -1,5 +1,6 @@
 /* What a run is to check, and whether it did. */
 #include "harness/case/prototype.h"
+#include "harness/run/findings/unchecked.h"
 #include "harness/run/job/exchange.h"
 #include "harness/search/op_search.h"
 
@@ -85,15 +86,15 @@ static void describe_shortfall(GString *text, const op_descriptor *op, const op_
     }
 }
 
-bool fuzz_checked_everything(const session *checking, const search_settings *search, const fuzz_summary *summary,
-                             GError **error) {
+bool fuzz_checked_everything(const session *checking, const fuzz_settings *run, const fuzz_summary *summary,
+                             const json_t *counts, GError **error) {
     const check_settings *settings = session_settings(checking);
     g_autoptr(GString) text = g_string_new("");
     bool tried = false;
     for (int op = 0; op < op_count(); op++) {
         const op_counts *totals = &summary->ops[op].totals;
         for (int i = 0; i < settings->target_count; i++) {
-            if (op_set_has(op_set_common(search->ops, session_target_ops(checking, i)), op_at(op)) &&
+            if (op_set_has(op_set_common(run->search.ops, session_target_ops(checking, i)), op_at(op)) &&
                 totals->judged[i] == 0) {
                 describe_shortfall(text, op_at(op), totals, settings->targets[i].name);
                 tried = tried || totals->skipped > 0 || totals->elements > 0;
@@ -107,11 +108,12 @@ bool fuzz_checked_everything(const session *checking, const search_settings *sea
                     "shorter --timeout",
                     ops);
     }
-    return text->len == 0 ||
-           fail(error, STATUS_CANNOT_RUN, "no output element was judged for%s\n%s", text->str,
-                tried ? "Fit the search to what the target takes with --dtype, --layout contiguous and --no-broadcast, "
-                        "or leave the operator out with --op."
-                      : "Give the run more --time or --runs.");
+    return text->len == 0 ? !run->require || unchecked_require_none(counts, error)
+                          : fail(error, STATUS_CANNOT_RUN, "no output element was judged for%s\n%s", text->str,
+                                 tried ? "Fit the search to what the target takes with --dtype, --layout contiguous "
+                                         "and --no-broadcast, "
+                                         "or leave the operator out with --op."
+                                       : "Give the run more --time or --runs.");
 }
 
 static bool dtype_was_judged(const mode_counts *modes, int place) {

@@ -86,9 +86,9 @@ void campaign_note(campaign_folder *folder, const char *format, ...) {
 }
 
 bool campaign_set_aside(campaign_folder *folder, const char *path, const char *cause, GError **error) {
-    g_autofree char *shelf = g_build_filename(folder->path, "damaged", NULL);
+    g_autofree char *parent = g_build_filename(folder->path, "damaged", NULL);
     g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *place = g_strdup_printf("%s/%s.%08x", shelf, name, g_random_int());
+    g_autofree char *place = g_strdup_printf("%s/%s.%08x", parent, name, g_random_int());
     if (!folder_move(path, place, error)) {
         return false;
     }
@@ -141,13 +141,13 @@ GPtrArray *finding_places(const char *folder, const char *key) {
     if (g_file_test(current, G_FILE_TEST_IS_DIR)) {
         g_ptr_array_add(places, g_steal_pointer(&current));
     }
-    g_autofree char *shelf = g_build_filename(folder, "superseded", NULL);
-    g_autoptr(GPtrArray) names = folder_list(shelf);
+    g_autofree char *parent = g_build_filename(folder, "superseded", NULL);
+    g_autoptr(GPtrArray) names = folder_list(parent);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         if (strlen(name) == strlen(key) + SUPERSEDED_SUFFIX && g_str_has_prefix(name, key) &&
             name[strlen(key)] == '-') {
-            g_ptr_array_add(places, g_build_filename(shelf, name, NULL));
+            g_ptr_array_add(places, g_build_filename(parent, name, NULL));
         }
     }
     return places;

@@ -19,24 +19,22 @@ static bool copy_file(const char *from, const char *to_folder, bool durable, GEr
 }
 
 /* A folder may have been copied while its night was running. */
-static bool is_later_copy(const json_t *night, const json_t *other) {
-    int order = json_is_true(json_object_get(night, "finished")) - json_is_true(json_object_get(other, "finished"));
-    order = order != 0 ? order : strcmp(json_member_text(night, "ended"), json_member_text(other, "ended"));
-    return order != 0 ? order > 0 : json_dumpb(night, NULL, 0, 0) > json_dumpb(other, NULL, 0, 0);
+static bool is_later_copy(const run_record *night, const run_record *other) {
+    int order =
+        night->finished != other->finished ? night->finished - other->finished : strcmp(night->ended, other->ended);
+    return order != 0 ? order > 0 : json_dumpb(night->stored, NULL, 0, 0) > json_dumpb(other->stored, NULL, 0, 0);
 }
 
 static bool merge_nights(campaign_folder *into, const char *source, GError **error) {
-    g_autoptr(json_t) nights = nights_read(source, into->notes);
-    const char *name = NULL;
-    json_t *night = NULL;
-    json_object_foreach(nights, name, night) {
-        g_autofree char *path = g_build_filename(into->path, "nights", name, NULL);
-        g_autoptr(json_t) present = night_read(path, NULL);
-        if ((present == NULL || is_later_copy(night, present)) && !json_write(path, night, error)) {
-            return false;
-        }
+    g_autoptr(GPtrArray) nights = nights_read(source, into->notes);
+    bool well = true;
+    for (guint i = 0; well && i < nights->len; i++) {
+        const run_record *night = nights->pdata[i];
+        g_autofree char *path = g_strconcat(into->path, "/nights/", night->id, ".night", NULL);
+        g_autoptr(run_record) present = record_read(path, NULL);
+        well = (present != NULL && !is_later_copy(night, present)) || record_write(into->path, night, error);
     }
-    return true;
+    return well;
 }
 
 static bool merge_corpus(campaign_folder *into, const char *source, GError **error) {
@@ -110,13 +108,14 @@ static bool merge_place(campaign_folder *into, const char *key, const char *from
             return false;
         }
     }
-    g_autofree char *front = g_build_filename(into->path, "findings", key, NULL);
-    g_autofree char *front_rank = case_rank(front, NULL);
-    if (!current || (front_rank != NULL && strcmp(front_rank, rank) <= 0)) {
+    g_autofree char *current_place = g_build_filename(into->path, "findings", key, NULL);
+    g_autofree char *current_rank = case_rank(current_place, NULL);
+    if (!current || (current_rank != NULL && strcmp(current_rank, rank) <= 0)) {
         return true;
     }
-    g_autofree char *shelved = front_rank != NULL ? superseded_place(into, key, front_rank) : NULL;
-    return (shelved == NULL || folder_move(front, shelved, error)) && folder_move(place, front, error);
+    g_autofree char *superseded = current_rank != NULL ? superseded_place(into, key, current_rank) : NULL;
+    return (superseded == NULL || folder_move(current_place, superseded, error)) &&
+           folder_move(place, current_place, error);
 }
 
 static bool merge_findings(campaign_folder *into, const char *source, GError **error) {

@@ -64,8 +64,8 @@ static bool is_leftover(const char *folder, const char *path) {
 
 bool check_adoptable(const char *folder, GError **error) {
     g_autoptr(json_t) notes = json_array();
-    g_autoptr(json_t) records = nights_read(folder, notes);
-    bool recorded = json_object_size(records) > 0;
+    g_autoptr(GPtrArray) records = nights_read(folder, notes);
+    bool recorded = records->len > 0;
     if (recorded && holds(folder, "nights")) {
         return true;
     }

@@ -9,7 +9,7 @@ static bool repair_nights(campaign_folder *folder, GError **error) {
     g_autoptr(GPtrArray) paths = night_paths(folder->path);
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) cause = NULL;
-        g_autoptr(json_t) night = night_read(paths->pdata[i], &cause);
+        g_autoptr(run_record) night = record_read(paths->pdata[i], &cause);
         if (night == NULL && !campaign_set_aside(folder, paths->pdata[i], cause->message, error)) {
             return false;
         }
@@ -53,8 +53,8 @@ static bool repair_finding(campaign_folder *folder, const char *place, GError **
     return true;
 }
 
-static bool repair_findings(campaign_folder *folder, const char *shelf, GError **error) {
-    g_autoptr(GPtrArray) places = folder_paths(folder->path, shelf);
+static bool repair_findings(campaign_folder *folder, const char *parent, GError **error) {
+    g_autoptr(GPtrArray) places = folder_paths(folder->path, parent);
     for (guint i = 0; i < places->len; i++) {
         if (is_finding_place(places->pdata[i]) && !repair_finding(folder, places->pdata[i], error)) {
             return false;
