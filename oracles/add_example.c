@@ -103,6 +103,7 @@ static void judge_integers(judge_context *session, const op_call *call) {
         for (int i = 0; differences != 0 && i < count; i++) {
             uint32_t sum = self.x1[i] + self.x2[i];
             if (self.y[i] != sum) {
+                session->tally->misrounded++;
                 judge_context_report(session,
                                      (mismatch){0, start + i, integer_rule(self.x1[i], self.x2[i]), self.y[i], sum});
             }

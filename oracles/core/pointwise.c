@@ -160,6 +160,7 @@ void pointwise_judge(const pointwise_operator *op, judge_context *session, const
     pointwise_piece pieces[2];
     uint32_t got[2][PIECE];
     bool last_passed = false;
+    int64_t last_misrounded = 0;
     for (int64_t start = 0, side = 0; start < self.total && !session->stopped; start += PIECE, side ^= 1) {
         int count = traversal_piece(start, self.total);
         read_piece(&self, start, count, &pieces[side]);
@@ -170,10 +171,13 @@ void pointwise_judge(const pointwise_operator *op, judge_context *session, const
         size_t size = count * sizeof(uint32_t);
         if (last_passed && memcmp(got[0], got[1], size) == 0 && memcmp(pieces[0].x_bits, pieces[1].x_bits, size) == 0 &&
             memcmp(pieces[0].y_bits, pieces[1].y_bits, size) == 0) {
+            session->tally->misrounded += last_misrounded;
             continue;
         }
         int64_t mismatches = session->tally->mismatches;
+        int64_t misrounded = session->tally->misrounded;
         judge_piece(&self, session, start, &pieces[side], got[side]);
+        last_misrounded = session->tally->misrounded - misrounded;
         last_passed = session->tally->mismatches == mismatches;
     }
 }

@@ -78,6 +78,16 @@ VECTORISED static double measure_errors(const ieee_format *restrict format, doub
     return double_of_bits((uint64_t)worst);
 }
 
+VECTORISED static int64_t count_misrounded(const ieee_format *restrict format, const pointwise_piece *restrict piece,
+                                           const double *restrict got) {
+    int64_t count = 0;
+    for (int i = 0; i < piece->count; i++) {
+        double estimate = piece->estimate[i];
+        count += (got[i] != ieee_round(format, estimate)) & ((estimate == estimate) | (got[i] == got[i]));
+    }
+    return count;
+}
+
 VECTORISED static uint32_t rules_of_piece(const pointwise_piece *piece) {
     uint32_t reached = 0;
     for (int i = 0; i < piece->count; i++) {
@@ -101,6 +111,7 @@ void pointwise_measure(const pointwise_operator *op, const ieee_format *format, 
                        const pointwise_piece *piece, const double *got) {
     uint32_t reached = rules_of_piece(piece);
     session->tally->rules_reached |= reached;
+    session->tally->misrounded += count_misrounded(format, piece, got);
     uint32_t rounded = reached & op->rounded_rules;
     if (rounded == 0) {
         return;

@@ -3,9 +3,9 @@
 #ifndef OPFUZZ_ORACLES_CORE_VECTORISE_H
 #define OPFUZZ_ORACLES_CORE_VECTORISE_H
 
-/* Compiles a function for AVX2 as well, chosen when the program loads. */
+/* Compiles a function for AVX2 and AVX-512 as well, chosen when the program loads. */
 #if defined(__x86_64__)
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define VECTORISED
 #endif
