@@ -32,6 +32,7 @@ enum {
     FAMILY_RULE,
     FAMILY_MARGIN,
     FAMILY_ULPS,
+    FAMILY_WIDTH,
 };
 
 void feature_add(const feature_sink *sink, int family, int64_t first, int64_t second, int64_t third) {
@@ -145,6 +146,18 @@ static void collect_results(const op_case *c, const judging_tally *tally, const 
     }
 }
 
+/* A formula's sets widen with the length of its sums. Each size of case earns a feature for every class from that of
+ * its median width up, so only a narrower case than any before is new. */
+static void collect_widths(const judging_tally *tally, int64_t work, const feature_sink *sink) {
+    int64_t narrower = 0;
+    for (int width = 0; width < WIDTH_CLASSES; width++) {
+        narrower += tally->widths[width];
+        if (2 * narrower > tally->judged + tally->open) {
+            feature_add(sink, FAMILY_WIDTH, MIN(floor_log2(work + 1), 17) / 2, width, 0);
+        }
+    }
+}
+
 void features_collect(const op_case *c, const verdict *result, void (*hit)(uint32_t feature)) {
     feature_sink sink = {hit, random_mix((uint64_t)c->op->number + 1)};
     if (result->outcome == OUTCOME_SKIP) {
@@ -156,6 +169,11 @@ void features_collect(const op_case *c, const verdict *result, void (*hit)(uint3
         return;
     }
     int64_t work = case_work(c);
+    /* Where anything passes nothing was checked, so such a case earns nothing for its form or its values. */
+    if (result->tally.open > 0 && result->tally.judged == 0) {
+        return;
+    }
+    collect_widths(&result->tally, work, &sink);
     if (work > DETAILED_UP_TO) {
         feature_add(&sink, FAMILY_SIZE, MIN(floor_log2(work), 17), 0, 0);
         return;

@@ -1,7 +1,9 @@
 #include "harness/ops/formula/formula.h"
 
 #include "harness/base/json.h"
-
+#include "harness/ops/formula/search.h"
+#include "harness/ops/formula/sizes.h"
+#include "harness/ops/formula/triage.h"
 
 #define CALL_DTYPES (DTYPE_BIT(OPFUZZ_FLOAT32) | DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_BFLOAT16))
 
@@ -39,28 +41,12 @@ static void infer(op_case *c) {
     }
 }
 
-/* The largest step counts, since a kernel must visit its elements too. A matrix product has a term for each of its
- * elements and each place along the shared axis. */
-static int64_t terms_in_cell(const formula_binding *binding) {
-    int64_t most = 1;
-    for (int number = 0; number < binding->variant->step_count; number++) {
-        const formula_step *step = &binding->variant->steps[number];
-        int64_t terms = step->used ? binding->steps[number].size : 0;
-        if (step->used && step->op == STEP_MATMUL) {
-            const oracle_shape *left = &binding->steps[step->args[0]].shape;
-            terms = __builtin_mul_overflow(terms, left->extents[left->rank - 1], &terms) ? INT64_MAX : terms;
-        }
-        most = MAX(most, terms);
-    }
-    return most;
-}
-
 static int64_t work(const op_case *c) {
     formula_binding binding;
     opfuzz_status status = try_binding(&binding, c);
     int64_t terms = status == OPFUZZ_UNSUPPORTED ? INT64_MAX : 0;
     if (status == OPFUZZ_OK) {
-        terms = __builtin_mul_overflow(terms_in_cell(&binding), binding.cells, &terms) ? INT64_MAX : terms;
+        terms = sizes_bound_work(&binding);
         formula_binding_release(&binding);
     }
     for (int slot = 0; slot < c->op->operand_count; slot++) {
@@ -129,6 +115,8 @@ static op_descriptor *make_descriptor(const formula_graph *graph) {
     for (int output = 0; output < graph->output_count; output++) {
         op->operands[graph->input_count + output].name = graph->outputs[output];
     }
+    op->search = formula_search_create(op);
+    op->triage = formula_triage_of(op);
     return op;
 }
 

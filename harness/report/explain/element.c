@@ -2,6 +2,7 @@
 
 #include "harness/case/memory/view.h"
 #include "harness/case/scalar.h"
+#include "harness/report/explain/steps.h"
 
 #include <math.h>
 
@@ -73,6 +74,10 @@ json_t *element_explain(const survey *surveyed, int slot, int64_t index) {
     json_object_set_new(element, "also_admitted", json_string(explanation.extras));
     json_object_set_new(element, "result", value_text(dtype, explanation.got));
     json_object_set_new(element, "ulps", isfinite(explanation.ulps) ? json_real(explanation.ulps) : json_null());
+    json_t *steps = steps_explain(surveyed, slot, index);
+    if (steps != NULL) {
+        json_object_set_new(element, "steps", steps);
+    }
     if (explanation.block.count > 0) {
         json_object_set_new(element, "block", explain_block(c, &explanation));
     }
