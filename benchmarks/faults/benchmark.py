@@ -36,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     action.add_argument("--triage", action="store_true",
                         help="count each fault's findings, and check their sizes and causes; takes one seed, and no "
                         "giant fault")
+    parser.add_argument("--only", choices=("native", "formulas"), help="the faults of one kind of operator")
     args = parser.parse_args()
     args.no_giant |= args.triage
     names: set[str] = set()
@@ -43,8 +44,9 @@ def parse_arguments() -> argparse.Namespace:
         names.update(fnmatch.filter(plant.names(), pattern)
                      or parser.error(f"no fault is named {pattern!r}; benchmarks/faults/plant.py --list shows them"))
     args.faults = [fault for fault in map(plant.load, sorted(names)) if not (fault.is_giant and args.no_giant)]
+    args.faults = [fault for fault in args.faults if args.only in (None, "formulas" if fault.is_formula else "native")]
     if not args.faults:
-        parser.error("only giant faults are named, and those are left out")
+        parser.error("the options leave out every fault that is named")
     args.series = [trials.SERIES[name] for name in dict.fromkeys(args.series or trials.SERIES)]
     args.seed = list(dict.fromkeys(args.seed or [1, 2, 3]))
     return args
@@ -52,7 +54,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def prove(bench: Workbench, fault: plant.Fault) -> bool:
     target = bench.target(fault)
-    real = bench.verdicts(fault.case, target) == ["fail"] and bench.passes_on_sound(fault.case)
+    real = bench.verdicts(fault.case, target) == ["fail"] and bench.passes_on_sound(fault.case, fault)
     print(f"{fault.name}: {'proved' if real else 'NOT PROVED'}", flush=True)
     return real
 
@@ -84,7 +86,7 @@ def main() -> int:
     try:
         bench = Workbench(args.build, args.out)
         if args.prove:
-            return 0 if all([prove(bench, fault) for fault in args.faults]) else 1
+            return 0 if all([prove(bench, fault) for fault in args.faults if not fault.is_formula]) else 1
         if args.triage:
             return 0 if triage_benchmark.run(bench, args.faults, args.seed[0], args.runs) else 1
         results = collect(bench, args)

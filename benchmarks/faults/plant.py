@@ -12,15 +12,21 @@ invalid or too large for that corpus. planted/NAME/fault.json holds:
     cause        the known mistake that `opfuzz explain` should name, or null
     flags        what `opfuzz fuzz` needs to reach it, such as --invalid or --giant
     edits        {"file", "old", "new"}: `old` must occur exactly once in sound/FILE
+
+formulas/faults.json holds the same, by name, for the catalogue's operators. Their edits are to formulas/FILE, and they
+have no stored case.
 """
 import argparse
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 SOUND = Path(__file__).resolve().parent / "sound"
 PLANTED = SOUND.parent / "planted"
+FORMULAS = SOUND.parent / "formulas"
 REGRESSIONS = SOUND.parents[2] / "corpora" / "regressions" / "faults"
 SOURCES = {
     "AddExample": "add_example.c",
@@ -28,6 +34,17 @@ SOURCES = {
     "MaximumGrad": "maximum_grad.c",
     "Cummin": "cummin.c",
     "SwigluMxQuant": "swiglu_mx_quant.c",
+}
+FORMULA_SOURCES = {
+    operator: file
+    for file, operators in {
+        "activations.c": "gelu gelu_tanh softplus elu silu swiglu",
+        "softmax.c": "softmax log_softmax logsumexp",
+        "norms.c": "rms_norm layer_norm var",
+        "reductions.c": "sum mean cumsum argmax",
+        "matrices.c": "matmul attention rope",
+    }.items()
+    for operator in operators.split()
 }
 
 
@@ -62,15 +79,38 @@ class Fault:
     def is_giant(self) -> bool:
         return "--giant" in self.flags
 
+    @property
+    def is_formula(self) -> bool:
+        return self.operator in FORMULA_SOURCES
+
+    @property
+    def sound(self) -> Path:
+        """The plug-in without the fault."""
+        return FORMULAS / FORMULA_SOURCES[self.operator] if self.is_formula else SOUND / "all.c"
+
+    @property
+    def options(self) -> list[str]:
+        """All that `opfuzz fuzz` needs besides the target."""
+        return ["--op", self.operator, *self.flags] if self.is_formula else self.flags
+
+
+@cache
+def descriptions() -> dict[str, dict[str, Any]]:
+    listed = json.loads((FORMULAS / "faults.json").read_text(encoding="utf-8"))
+    return {
+        **{name: {"version": listed["version"], "flags": [], **fields} for name, fields in listed["faults"].items()},
+        **{path.parent.name: json.loads(path.read_text(encoding="utf-8")) for path in PLANTED.glob("*/fault.json")},
+    }
+
 
 def names() -> list[str]:
-    return sorted(path.parent.name for path in PLANTED.glob("*/fault.json"))
+    return sorted(descriptions())
 
 
 def load(name: str) -> Fault:
     if name not in names():
         raise PlantError(f"no fault is named {name!r}; --list shows them")
-    fields = json.loads((PLANTED / name / "fault.json").read_text(encoding="utf-8"))
+    fields = dict(descriptions()[name])
     if fields.pop("version") != 1:
         raise PlantError(f"{name}: fault.json is not of version 1")
     edits = [Edit(**edit) for edit in fields.pop("edits")]
@@ -79,7 +119,8 @@ def load(name: str) -> Fault:
 
 def edited(faults: Sequence[Fault]) -> dict[str, str]:
     """The sound plug-in's files, by name, with these faults in them."""
-    texts = {path.name: path.read_text(encoding="utf-8") for path in SOUND.glob("*.[ch]")}
+    paths = [*SOUND.glob("*.[ch]"), *FORMULAS.glob("*.[ch]")]
+    texts = {path.name: path.read_text(encoding="utf-8").replace("../sound/", "") for path in paths}
     for fault in faults:
         for edit in fault.edits:
             matches = texts.get(edit.file, "").count(edit.old)
@@ -96,13 +137,15 @@ def plant(fault_names: Sequence[str], folder: Path) -> Path:
     shared header reaches every operator.
     """
     faults = [load(name) for name in fault_names]
-    if folder.resolve() == SOUND:
+    if folder.resolve() in (SOUND, FORMULAS):
         raise PlantError("faults go in a copy, not in the sound plug-in's own folder")
     texts = edited(faults)
     folder.mkdir(parents=True, exist_ok=True)
     for file, text in texts.items():
         (folder / file).write_text(text, encoding="utf-8")
-    sources = {SOURCES[fault.operator] for fault in faults}
+    sources = {(SOURCES | FORMULA_SOURCES)[fault.operator] for fault in faults}
+    if len(sources) > 1 and any(fault.is_formula for fault in faults):
+        raise PlantError("a fault in a formula's kernel goes only with others in the same file")
     return folder / (sources.pop() if len(sources) == 1 else "all.c")
 
 

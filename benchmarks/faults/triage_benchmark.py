@@ -36,7 +36,7 @@ def input_elements(case: Path) -> int:
 def fuzz(bench: Workbench, faults: Sequence[plant.Fault], seed: int, runs: int) -> dict[str, Path]:
     """The shrunk cases of a run that goes on past its findings, by key. They stay, for a look at what went wrong."""
     folder = bench.folder / "triage" / "+".join(fault.name for fault in faults)
-    flags = {flag for fault in faults for flag in fault.flags}
+    flags = dict.fromkeys(option for fault in faults for option in fault.options)
     for attempt in range(TRIES):
         shutil.rmtree(folder, ignore_errors=True)
         run, _ = bench.opfuzz(["fuzz", "--runs", runs * 4**attempt, "--seed", seed, "--out", folder, *flags],
@@ -55,12 +55,13 @@ def names_cause(bench: Workbench, fault: plant.Fault, case: Path) -> bool:
     """Counts only a cause that gives every wrong element of the case bit for bit."""
     findings = explained(bench, case, bench.target(fault))
     causes = [cause for finding in findings for cause in finding.get("causes", [])]
-    return any(fault.cause in cause["description"] and cause["whole_case"] for cause in causes)
+    return any(fault.cause in (cause["name"] if fault.is_formula else cause["description"]) and cause["whole_case"]
+               for cause in causes)
 
 
 def measure(bench: Workbench, fault: plant.Fault, seed: int, runs: int) -> Measurement:
     cases = fuzz(bench, [fault], seed, runs)
-    named = None if fault.cause is None else names_cause(bench, fault, fault.case) and any(
+    named = None if fault.cause is None else (fault.is_formula or names_cause(bench, fault, fault.case)) and any(
         names_cause(bench, fault, case) for case in cases.values())
     return Measurement(fault, {key: input_elements(case) for key, case in cases.items()}, named)
 

@@ -20,8 +20,11 @@ class Series:
     every_seed: bool = False
     giants: bool = False
     all_operators: bool = False
+    formulas: bool = True  # it takes the faults of the catalogue's operators too
 
     def seeds(self, fault: plant.Fault, seeds: list[int]) -> list[int]:
+        if (fault.is_formula and not self.formulas) or (self is AS_FORMULA and not suits_a_formula(fault)):
+            return []
         if fault.is_giant:
             return seeds[:1] if self.giants else []
         return seeds if self.every_seed else seeds[:1]
@@ -29,10 +32,16 @@ class Series:
 
 LIBFUZZER = Series("libfuzzer", "libFuzzer", 30, every_seed=True, giants=True)
 AFL = Series("afl", "AFL++", 120, ("--engine", "afl"), every_seed=True, giants=True)
-ALL_FIVE = Series("all-five", "libFuzzer, five operators", 60, all_operators=True)
+ALL_FIVE = Series("all-five", "libFuzzer, five operators", 60, all_operators=True, formulas=False)
 NO_FEEDBACK = Series("no-feedback", "No feedback", 10, ("--no-feedback",))
-ALLCLOSE = Series("allclose", "Uniform, allclose", 10)
-SERIES = {series.name: series for series in (LIBFUZZER, AFL, ALL_FIVE, NO_FEEDBACK, ALLCLOSE)}
+ALLCLOSE = Series("allclose", "Uniform, allclose", 10, formulas=False)
+AS_FORMULA = Series("as-formula", "libFuzzer, native operator as a formula", 30, formulas=False)
+SERIES = {series.name: series for series in (LIBFUZZER, AFL, ALL_FIVE, AS_FORMULA, NO_FEEDBACK, ALLCLOSE)}
+NATIVE_FORMULAS = {"AddExample": "add_example", "Xlog1py": "xlog1py"}
+
+
+def suits_a_formula(fault: plant.Fault) -> bool:
+    return fault.operator in NATIVE_FORMULAS and not fault.flags
 
 
 @dataclass(frozen=True)
@@ -70,13 +79,17 @@ def fuzz(bench: Workbench, trial: Trial) -> Result:
     budget = ["--time", "24h"] if trial.runs is None else ["--runs", str(trial.runs)]
     with tempfile.TemporaryDirectory() as fresh:
         words = ["fuzz", "--stop-on-finding", "--no-shrink", "--seed", trial.seed, "--out", fresh]
-        run, cpu = bench.opfuzz([*words, *budget, *series.flags, *fault.flags],
-                                bench.target(fault, all_operators=series.all_operators), trial.limit)
+        if series is AS_FORMULA:
+            words += ["--op", f"{plant.FORMULAS / 'natives.py'}:{NATIVE_FORMULAS[fault.operator]}"]
+        target = bench.target(fault, all_operators=series.all_operators)
+        run, cpu = bench.opfuzz([*words, *budget, *series.flags, *fault.options], target, trial.limit)
         if not run["findings"]:
             return Result(trial, None, run["seconds"], run["cases"], cpu)
         found = run["findings"][0]
-        if not bench.passes_on_sound(Path(found["case"])):
+        if not bench.passes_on_sound(Path(found["case"]), fault):
             raise BenchmarkError(f"{trial}: the case of {found['key']} does not pass on the sound plug-in either")
+        if fault.is_formula and bench.verdicts(Path(found["case"]), target) != ["fail"]:
+            raise BenchmarkError(f"{trial}: the case of {found['key']} does not fail again")
         return Result(trial, found["key"], found["seconds"], found["cases"], cpu)
 
 

@@ -59,11 +59,12 @@ class Workbench:
             def compiling() -> float:
                 return sum(map(float, Path(spent.name).read_text().split()))
 
+            shared = [*plant.SOUND.iterdir(), *(ROOT / "include").rglob("*")]
             environment = {
                 **os.environ,
                 "PATH": f"{self.folder / 'compilers'}:{os.environ['PATH']}",
                 "FAULTS_CACHE": str(self.folder / "cache"),
-                "FAULTS_SOURCES": digest([*target.parent.iterdir(), *(ROOT / "include").rglob("*")]),
+                "FAULTS_SOURCES": digest([*target.parent.iterdir(), *shared]),
                 "FAULTS_SPENT": spent.name,
             }
             command = [str(word) for word in (self.program, *words, "--target", target, "--json")]
@@ -73,8 +74,9 @@ class Workbench:
             return json.loads(finished.output), finished.cpu - compiling()
 
     def verdicts(self, cases: Path, target: Path) -> list[str]:
-        document, _ = self.opfuzz(["replay", cases], target)
+        """No Python is at hand, since a saved case carries its formula."""
+        document, _ = self.opfuzz(["replay", cases, "--python", "/nonexistent"], target)
         return [result["verdict"] for result in document["results"]]
 
-    def passes_on_sound(self, case: Path) -> bool:
-        return self.verdicts(case, plant.SOUND / "all.c") == ["pass"]
+    def passes_on_sound(self, case: Path, fault: plant.Fault) -> bool:
+        return self.verdicts(case, fault.sound) == ["pass"]

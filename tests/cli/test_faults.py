@@ -32,7 +32,7 @@ def test_every_fault_fits_the_sound_plugin_and_has_a_case():
     faults = [plant.load(name) for name in plant.names()]
     for fault in faults:
         assert plant.edited([fault]) != plant.edited([]), fault.name
-        assert json.loads(fault.case.read_text())["op"] == fault.operator, fault.name
+        assert fault.is_formula or json.loads(fault.case.read_text())["op"] == fault.operator, fault.name
     assert set(REGRESSIONS.iterdir()) <= {fault.case for fault in faults}
 
 

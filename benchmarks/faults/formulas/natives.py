@@ -1,0 +1,14 @@
+"""AddExample and Xlog1py as formulas, so that their planted faults can be sought with no code of their own."""
+
+import opfuzz as of
+from opfuzz import Tensor
+
+
+@of.operator(x1="...", x2="...")
+def add_example(x1: Tensor, x2: Tensor) -> Tensor:
+    return x1 + x2
+
+
+@of.operator(x="...", y=of.tensor("...", dtype=("float32", "float16", "bfloat16")), broadcast=True)
+def xlog1py(x: Tensor, y: Tensor) -> Tensor:
+    return of.where(x == 0, 0, x * of.log1p(y))
