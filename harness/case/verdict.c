@@ -37,6 +37,7 @@ static void merge_tally(judging_tally *tally, const judging_tally *other) {
     for (int width = 0; width < WIDTH_CLASSES; width++) {
         tally->widths[width] = MAX(tally->widths[width], other->widths[width]);
     }
+    tally->misrounded = MAX(tally->misrounded, other->misrounded);
     tally->audited += other->audited;
     tally->rules_reached |= other->rules_reached;
     tally->worst_ulps = MAX(tally->worst_ulps, other->worst_ulps);

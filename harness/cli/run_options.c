@@ -19,13 +19,12 @@ const option_spec run_options[] = {
 };
 
 /* Parts may be numbered from 0 or from 1, as schedulers differ. */
-static bool read_shard(const arguments *given, fuzz_settings *settings, GError **error) {
+bool read_shard(const arguments *given, int64_t *shard, int64_t *count, GError **error) {
     const char *text = arguments_text(given, "shard");
     g_auto(GStrv) parts = g_strsplit(text != NULL ? text : "", "/", -1);
     return text == NULL ||
-           (g_strv_length(parts) == 2 &&
-            g_ascii_string_to_signed(parts[1], 10, 1, INT32_MAX, &settings->shard_count, NULL) &&
-            g_ascii_string_to_signed(parts[0], 10, 0, settings->shard_count, &settings->shard, NULL)) ||
+           (g_strv_length(parts) == 2 && g_ascii_string_to_signed(parts[1], 10, 1, INT32_MAX, count, NULL) &&
+            g_ascii_string_to_signed(parts[0], 10, 0, *count, shard, NULL)) ||
            fail(error, STATUS_BAD_INPUT, "--shard %s: expected I/N with I no more than N, such as 2/8", text);
 }
 
@@ -38,7 +37,8 @@ bool read_run_settings(const arguments *given, const check_settings *checks, fuz
                 arguments_integer(given, "max-elements", 1, INT64_MAX, &settings->search.max_elements, error) &&
                 arguments_duration(given, "time", &settings->seconds, error) &&
                 arguments_integer(given, "runs", 1, INT64_MAX, &settings->runs, error) &&
-                arguments_integer(given, "seed", 0, INT64_MAX, &seed, error) && read_shard(given, settings, error);
+                arguments_integer(given, "seed", 0, INT64_MAX, &seed, error) &&
+                read_shard(given, &settings->shard, &settings->shard_count, error);
     settings->seed = (uint64_t)seed;
     return read;
 }

@@ -11,6 +11,9 @@ extern const option_spec run_options[];
 /* Reads those, --time, --out and the search options into `settings`, which holds the defaults of the last two. */
 bool read_run_settings(const arguments *given, const check_settings *checks, fuzz_settings *settings, GError **error);
 
+/* Leaves both alone without --shard. */
+bool read_shard(const arguments *given, int64_t *shard, int64_t *count, GError **error);
+
 /* Leaves `engine` alone without --engine. It fails for an engine that is not installed. */
 bool read_engine(const arguments *given, engine_kind *engine, GError **error);
 

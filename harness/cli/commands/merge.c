@@ -1,6 +1,7 @@
 #include "harness/run/records/merge.h"
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
+#include "harness/cli/sweep_result.h"
 #include "harness/report/summaries.h"
 #include "harness/run/records/night.h"
 
@@ -48,6 +49,9 @@ static exit_status run(arguments *given, GError **error) {
     if (!arguments_has(given, "out")) {
         fail(error, STATUS_BAD_INPUT, "merge needs --out DIR");
         return STATUS_BAD_INPUT;
+    }
+    if (is_sweep_folder(arguments_operands(given)[0])) {
+        return sweep_merge_folders(given, error);
     }
     g_autoptr(campaign_folder) folder = campaign_folder_open(arguments_text(given, "out"), error);
     if (folder == NULL || !campaign_repair(folder, error)) {

@@ -1,12 +1,27 @@
 #include "harness/report/html/report.h"
 #include "harness/cli/command.h"
+#include "harness/report/sweep/result.h"
 #include "harness/run/records/folder.h"
 #include "harness/run/records/night.h"
 
 #include <stdio.h>
 
+static exit_status report_sweep(const char *folder, GError **error) {
+    g_autoptr(sweep_journal) journal = journal_read(folder, error);
+    g_autoptr(json_t) result = journal != NULL ? sweep_result(journal, folder) : NULL;
+    if (result == NULL || !sweep_page_write(journal, result, folder, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
+    puts(path);
+    return STATUS_CLEAN;
+}
+
 static exit_status run(arguments *given, GError **error) {
     const char *folder = arguments_operands(given)[0];
+    if (is_sweep_folder(folder)) {
+        return report_sweep(folder, error);
+    }
     g_autoptr(json_t) notes = json_array();
     g_autoptr(GPtrArray) nights = nights_load(folder, notes);
     g_autoptr(history) all = history_create(folder, nights, notes, NULL);

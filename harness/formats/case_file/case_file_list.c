@@ -20,7 +20,7 @@ static bool is_engine_input(const char *path) {
 }
 
 bool case_file_is_record(const char *name) {
-    static const char *const records[] = {"run.json", "summary.json", "campaign.json", NULL};
+    static const char *const records[] = {"run.json", "summary.json", "campaign.json", "sweep.json", NULL};
     return g_strv_contains(records, name);
 }
 

@@ -53,7 +53,7 @@ static void append_body(GString *page, const history *all, json_t *warnings) {
     }
 }
 
-bool report_write(const history *all, json_t *warnings, GError **error) {
+bool report_write_page(const char *folder, const char *body, GError **error) {
     g_autofree char *style_path = installation_path("share/opfuzz/templates/report.css");
     g_autofree char *style = NULL;
     if (!g_file_get_contents(style_path, &style, NULL, error)) {
@@ -65,8 +65,13 @@ bool report_write(const history *all, json_t *warnings, GError **error) {
                     "content=\"width=device-width, initial-scale=1\">\n<title>opfuzz "
                     "report</title>\n<style>\n%s</style></head>\n<body><h1>opfuzz report</h1>\n",
                     style);
-    append_body(page, all, warnings);
-    g_string_append(page, "</body></html>\n");
-    g_autofree char *path = g_build_filename(all->folder, "report.html", NULL);
+    g_string_append_printf(page, "%s</body></html>\n", body);
+    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
     return file_write(path, page->str, -1, error);
+}
+
+bool report_write(const history *all, json_t *warnings, GError **error) {
+    g_autoptr(GString) body = g_string_new("");
+    append_body(body, all, warnings);
+    return report_write_page(all->folder, body->str, error);
 }

@@ -8,4 +8,7 @@
  * recordings. The array `warnings` gets a sentence for each case that could not be read, as the page does. */
 bool report_write(const history *all, json_t *warnings, GError **error);
 
+/* The page around any body. */
+bool report_write_page(const char *folder, const char *body, GError **error);
+
 #endif

@@ -1,0 +1,50 @@
+/* Joins the shards of a sweep. */
+#include "harness/run/sweep/sweep.h"
+
+#include "harness/base/files.h"
+#include "harness/run/findings/store.h"
+
+static bool copy_finding(const char *folder, const char *source, const char *key, GError **error) {
+    g_autofree char *from = g_build_filename(source, "findings", key, NULL);
+    g_autofree char *to = g_build_filename(folder, "findings", key, NULL);
+    g_autofree char *draft = g_build_filename(folder, "findings", ".merging", NULL);
+    if (g_file_test(to, G_FILE_TEST_EXISTS)) {
+        return true;
+    }
+    folder_remove(draft);
+    g_autoptr(GPtrArray) names = folder_list(from);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *old_path = g_build_filename(from, names->pdata[i], NULL);
+        g_autofree char *new_path = g_build_filename(draft, names->pdata[i], NULL);
+        g_autofree char *bytes = NULL;
+        size_t size = 0;
+        if (!g_file_get_contents(old_path, &bytes, &size, error) || !file_write(new_path, bytes, (gssize)size, error)) {
+            return false;
+        }
+    }
+    return names->len == 0 || folder_move(draft, to, error);
+}
+
+bool sweep_merge(sweep_journal **into, const char *folder, const char *source, GError **error) {
+    g_autoptr(sweep_journal) shard = journal_read(source, error);
+    if (shard == NULL || (*into == NULL && (*into = journal_open(folder, shard->subject, error)) == NULL)) {
+        return false;
+    }
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(shard->subject, name, value) {
+        if (!json_equal(value, json_object_get((*into)->subject, name))) {
+            return fail(error, STATUS_BAD_INPUT, "%s is of another sweep: it differs from the first in \"%s\"", source,
+                        name);
+        }
+    }
+    bool well = true;
+    for (int64_t number = 0; well && number < shard->piece_count; number++) {
+        well = shard->pieces[number] == NULL || journal_add(*into, shard->pieces[number], error);
+    }
+    g_autoptr(GPtrArray) keys = store_list(source);
+    for (guint i = 0; well && i < keys->len; i++) {
+        well = copy_finding(folder, source, keys->pdata[i], error);
+    }
+    return well;
+}
