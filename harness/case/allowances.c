@@ -10,6 +10,20 @@
 static const char *const names[] = {
     "flush-subnormals",
     "write-padding",
+    "zero-sign-lost",
+    "zeros-ordered",
+    "saturation",
+    "integer-saturation",
+    "nan-y-beats-zero-x",
+    "zero-x-not-special",
+    "zero-x-keeps-sign",
+    "tie-halved",
+    "nan-to-x1",
+    "nan-to-both",
+    "multiplied-by-mask",
+    "first-index-for-last",
+    "first-nan-for-last",
+    "nan-rewritten",
     NULL,
 };
 
@@ -20,6 +34,16 @@ uint32_t convention_bit(const char *name) {
         }
     }
     return 0;
+}
+
+const char *allowance_in_message(const char *message) {
+    for (int i = 0; names[i] != NULL; i++) {
+        g_autofree char *hint = g_strdup_printf(" --allow %s accepts it", names[i]);
+        if (g_str_has_suffix(message, hint)) {
+            return names[i];
+        }
+    }
+    return NULL;
 }
 
 /* abs:E, FUNCTION:ulp=N or FUNCTION:abs=E. */

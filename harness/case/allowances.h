@@ -14,4 +14,7 @@ char *allowances_format(const judging_rules *rules);
 /* A convention's bit in `rules->conventions`, or 0 for any other name. */
 uint32_t convention_bit(const char *name);
 
+/* The allowance that a finding's message offers as "--allow NAME accepts it", or NULL. */
+const char *allowance_in_message(const char *message);
+
 #endif

@@ -1,5 +1,7 @@
 #include "harness/judge/key.h"
 
+#include "harness/judge/conventions.h"
+
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -72,6 +74,7 @@ bool keys_add(cause_finder *finder, const op_case *c, const trial_plan *plan, co
         sort_wrong_values(finder, plan->mismatches, unkeyed, sorted);
     }
     for (int i = 0; i < sorted->finding_count; i++) {
+        conventions_hint(c, finder->rules, &sorted->findings[i]);
         key_assign(finder->settings, c, &sorted->findings[i]);
         verdict_add(result, &sorted->findings[i]);
     }

@@ -63,6 +63,10 @@ struct op_triage {
     /* Computes a valid call into its outputs' lists of elements. */
     void (*model)(op_case *c, model_choice choice);
 
+    /* For a convention that changes the terms of a sum, whose order is free: rewrites an output's cell so that the
+     * definition gives what these mistakes do. */
+    void (*restate)(op_case *cell, int slot, mistake_set mistakes);
+
     /* For mistakes that are too many to list: adds those that fit a wrong value to the `count` causes that were found,
      * and returns the new count. They never appear in keys. */
     int (*add_causes)(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX], int count);

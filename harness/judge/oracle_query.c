@@ -1,7 +1,9 @@
 #include "harness/judge/oracle_query.h"
 
 #include "harness/case/memory/arena.h"
+#include "harness/case/memory/view.h"
 #include "harness/case/scalar.h"
+#include "harness/judge/conventions.h"
 #include "harness/judge/op_triage.h"
 
 #include <stddef.h>
@@ -78,7 +80,7 @@ bool oracle_query_errors_recur(oracle_query *self, const judging_rules *rules, c
     comparison state = {other, arena_place(self->memory, c, ARENA_RECORDED, NULL)};
     judging_tally tally;
     if (state.alike) {
-        c->op->oracle->judge(self->workspace, arena_call(self->memory), rules, compare_mismatch, &state, &tally);
+        conventions_judge(self->workspace, c, arena_call(self->memory), rules, compare_mismatch, &state, &tally);
     }
     return state.alike;
 }
@@ -100,9 +102,21 @@ GArray *oracle_query_list_wrong(oracle_query *self, const judging_rules *rules, 
     judging_tally tally;
     if (arena_place(self->memory, c, ARENA_RECORDED, NULL)) {
         *specified = c->op->oracle->specified(arena_call(self->memory), slot - c->op->input_count);
-        c->op->oracle->judge(self->workspace, arena_call(self->memory), rules, list_mismatch, &list, &tally);
+        conventions_judge(self->workspace, c, arena_call(self->memory), rules, list_mismatch, &list, &tally);
     }
     return list.wrong;
+}
+
+bool oracle_query_admits(oracle_query *self, const judging_rules *rules, const op_case *c, int slot, int64_t index,
+                         uint64_t bits) {
+    element_explanation explanation = {0};
+    if (arena_place(self->memory, c, ARENA_BANDED, NULL)) {
+        c->op->oracle->compute(self->workspace, arena_call(self->memory));
+        view_store(arena_view(self->memory, slot), index, bits);
+        c->op->oracle->explain(self->workspace, arena_call(self->memory), rules, slot - c->op->input_count, index,
+                               &explanation);
+    }
+    return explanation.admitted;
 }
 
 static bool recordings_match(const op_case *a, const op_case *b) {

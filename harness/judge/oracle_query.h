@@ -23,6 +23,10 @@ bool oracle_query_errors_recur(oracle_query *self, const judging_rules *rules, c
 GArray *oracle_query_list_wrong(oracle_query *self, const judging_rules *rules, const op_case *c, int slot, guint most,
                                 int64_t *specified);
 
+/* Whether one element of a valid call may have these bits, where the others are the oracle's own. */
+bool oracle_query_admits(oracle_query *self, const judging_rules *rules, const op_case *c, int slot, int64_t index,
+                         uint64_t bits);
+
 /* Whether two results are the same. Any NaN matches any other, unless the operator moves NaNs. */
 bool results_match(const op_case *c, int slot, uint64_t a, uint64_t b);
 

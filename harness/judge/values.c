@@ -2,6 +2,7 @@
 
 #include "harness/base/random.h"
 #include "harness/case/scalar.h"
+#include "harness/judge/conventions.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -94,7 +95,7 @@ void value_finding_describe(const op_case *c, finding *group, bool cut_short) {
 void judge_values(oracle_workspace *workspace, const op_case *c, const op_call *call, const value_judging *how,
                   verdict *result) {
     gathering state = {c, how, result, result->finding_count, 0};
-    c->op->oracle->judge(workspace, call, how->rules, gather, &state, &result->tally);
+    conventions_judge(workspace, c, call, how->rules, gather, &state, &result->tally);
     result->judged[how->target] = result->tally.judged;
     result->cut_short = state.seen >= how->most_mismatches;
     for (int i = state.first_finding; i < result->finding_count; i++) {

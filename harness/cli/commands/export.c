@@ -72,6 +72,9 @@ static bool export_reproducer(const op_case *c, const json_t *about, const char 
     if (table.checked < table.specified && !case_has_recordings(c)) {
         puts("  note: a sample may miss the fault; name the failing --target, or shrink the case first");
     }
+    if (settings->rules.conventions != 0) {
+        puts("  note: a reproducer knows no conventions, and fails the results that they give");
+    }
     if (table.misses_fault) {
         puts("  note: the reproducer would pass the recording, whose fault lies in a combination of elements");
     }

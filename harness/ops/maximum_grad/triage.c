@@ -161,6 +161,25 @@ static void model(op_case *c, model_choice choice) {
     }
 }
 
+/* The gradients become this output's terms, and its operand wins everywhere. */
+static void restate(op_case *cell, int slot, mistake_set made) {
+    operand terms = case_frame(cell);
+    terms.dtype = cell->operands[MAXGRAD_GRADS].dtype;
+    fill_reset(&terms.elements, FILL_CYCLE, terms.dtype, operand_count(&terms));
+    frame_walk walk;
+    for (frame_walk_start(&walk, cell); walk.left > 0; frame_walk_next(&walk)) {
+        fill_set_value(&terms.elements, terms.elements.count - walk.left,
+                       term_at(cell, &walk, slot, (model_choice){made, 0}));
+    }
+    fill_release(&cell->operands[MAXGRAD_GRADS].elements);
+    cell->operands[MAXGRAD_GRADS] = terms;
+    for (int input = MAXGRAD_X1; input <= MAXGRAD_X2; input++) {
+        fill *list = &cell->operands[input].elements;
+        fill_reset(list, FILL_CYCLE, terms.dtype, 1);
+        fill_set_value(list, 0, scalar_from_double(terms.dtype, (input == MAXGRAD_X1) == (slot == MAXGRAD_Y1)));
+    }
+}
+
 /* The other output's recording may hold sums over terms that the cell lacks, so that output is switched off. */
 static void isolate(op_case *to, const op_case *from, int slot, int64_t index) {
     window cell;
@@ -197,5 +216,6 @@ const struct op_triage maximum_grad_triage = {
     .form_count = FORM_COUNT,
     .moves_nans = true,
     .model = model,
+    .restate = restate,
     .shape_probe = shape_probe,
 };

@@ -1,5 +1,6 @@
 #include "harness/report/explain/explain.h"
 
+#include "harness/case/allowances.h"
 #include "harness/case/memory/view.h"
 #include "harness/case/op_sources.h"
 #include "harness/judge/causes/causes.h"
@@ -214,6 +215,8 @@ json_t *explain_case(session *checking, const op_case *c, const op_case *golden,
                                     accuracy, "flush_subnormals", settings->rules.flush_subnormals, "verdict",
                                     outcome_name(joint_outcome(settings, answers, false)), "targets", targets);
     json_object_set_new(explanation, "formula", op_describe_formula(c->op));
+    g_autofree char *allowances = allowances_format(&settings->rules);
+    json_object_set_new(explanation, "allow", json_string(allowances));
     if (from_golden != NULL) {
         json_object_set_new(explanation, "golden", explain_answer(answers, from_golden));
         outcome device = joint_outcome(settings, answers, true);

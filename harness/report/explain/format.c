@@ -196,13 +196,9 @@ static const char *blame_sentence(const char *wrong) {
 
 char *explanation_format(const json_t *explanation) {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_append_printf(text, "%s\nJudged at accuracy %s%s.\n", json_member_text(explanation, "call"),
-                           json_member_text(explanation, "accuracy"),
-                           json_is_true(member(explanation, "flush_subnormals")) ? ", with flushed subnormals allowed"
-                                                                                 : "");
-    if (member(explanation, "formula") != NULL) {
-        g_string_append_printf(text, "The formula is %s.\n", json_member_text(explanation, "formula"));
-    }
+    const char *allowed = json_member_text(explanation, "allow");
+    g_string_append_printf(text, "%s\nJudged at accuracy %s%s%s.\n", json_member_text(explanation, "call"),
+                           json_member_text(explanation, "accuracy"), allowed[0] != '\0' ? ", allowing " : "", allowed);
     if (member(explanation, "note") != NULL) {
         g_string_append_printf(text, "Note: %s\n", json_member_text(explanation, "note"));
     }

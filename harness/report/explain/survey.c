@@ -2,6 +2,7 @@
 
 #include "harness/case/memory/view.h"
 #include "harness/case/scalar.h"
+#include "harness/judge/conventions.h"
 
 #include <math.h>
 
@@ -74,7 +75,7 @@ survey *survey_create(const op_case *c, const judging_rules *rules, GError **err
         }
     }
     judging_tally tally;
-    c->op->oracle->judge(self->workspace, arena_call(self->recorded), rules, mark_failure, self, &tally);
+    conventions_judge(self->workspace, c, arena_call(self->recorded), rules, mark_failure, self, &tally);
     return g_steal_pointer(&self);
 }
 

@@ -123,7 +123,7 @@ static void check_padding(npu_target *self, const target_request *request, int s
         reply->has_fault = true;
         finding_init(&reply->fault, KIND_WRITE_OUTSIDE,
                      "memory after %s was written, within the %d bytes that CANN pads it with; --allow write-padding "
-                     "accepts that",
+                     "accepts it",
                      request->source->op->operands[slot].name, (int)padding);
         g_strlcpy(reply->fault.detail, "padding", sizeof reply->fault.detail);
     }
