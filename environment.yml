@@ -13,6 +13,7 @@ dependencies:
   - glib>=2.72
   - jansson
   - libffi
+  - libffi
   - xxhash
   - mpfr
   - python>=3.9

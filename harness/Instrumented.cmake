@@ -11,13 +11,20 @@ pkg_check_modules(WORKER_LIBRARIES REQUIRED glib-2.0 jansson libffi libxxhash mp
 set(OPFUZZ_SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
 file(GLOB_RECURSE OPFUZZ_KERNEL_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.c")
 
+list(TRANSFORM WORKER_LIBRARIES_LIBRARY_DIRS PREPEND "-Wl,-rpath," OUTPUT_VARIABLE OPFUZZ_WORKER_RPATHS)
+
 # Links libexec/NAME from SOURCES, which get no instrumentation, and the kernels, which COMPILER compiles with the
-# sanitizers and FLAGS. LINKER is a C++ driver, so that C++ plug-ins load.
+# sanitizers and FLAGS. With no COMPILER it takes the plain kernel library. LINKER is a C++ driver, so that C++ plug-ins
+# load.
 # A worker has a fixed address. Where vm.mmap_rnd_bits is 32, as on Ubuntu 24.04, a position-independent one may be loaded
 # where AddressSanitizer before LLVM 17 then maps its heap, and crashes as it starts.
 function(opfuzz_add_worker name)
     cmake_parse_arguments(PARSE_ARGV 1 worker "" "" "SOURCES;ENVIRONMENT;COMPILER;FLAGS;LINKER;LINK_FLAGS;DEPENDS")
     set(objects "")
+    if(NOT worker_COMPILER)
+        set(OPFUZZ_KERNEL_SOURCES "")
+        set(objects $<TARGET_FILE:opfuzz_kernels>)
+    endif()
     foreach(source IN LISTS OPFUZZ_KERNEL_SOURCES)
         file(RELATIVE_PATH stem "${PROJECT_SOURCE_DIR}" "${source}")
         string(MAKE_C_IDENTIFIER "${stem}" stem)
@@ -37,9 +44,9 @@ function(opfuzz_add_worker name)
     set(program "${PROJECT_BINARY_DIR}/libexec/${name}")
     add_custom_command(OUTPUT "${program}" VERBATIM COMMAND_EXPAND_LISTS COMMENT "Linking ${name}"
         DEPENDS ${objects} ${name}-entry $<TARGET_OBJECTS:${name}-entry> opfuzz_harness opfuzz_oracles ${worker_DEPENDS}
-        COMMAND env ${worker_ENVIRONMENT} ${worker_LINKER} ${OPFUZZ_SANITIZERS} -fopenmp -no-pie
-                $<TARGET_OBJECTS:${name}-entry> ${objects}
-                $<TARGET_FILE:opfuzz_harness> $<TARGET_FILE:opfuzz_oracles> ${worker_LINK_FLAGS} ${WORKER_LIBRARIES_LDFLAGS}
+        COMMAND env ${worker_ENVIRONMENT} ${worker_LINKER} ${OPFUZZ_SANITIZERS} -fopenmp -no-pie ${OPFUZZ_WORKER_RPATHS}
+                $<TARGET_OBJECTS:${name}-entry> $<TARGET_FILE:opfuzz_harness> ${objects}
+                $<TARGET_FILE:opfuzz_oracles> ${worker_LINK_FLAGS} ${WORKER_LIBRARIES_LDFLAGS}
                 -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--as-needed -o "${program}")
     add_custom_target(${name} ALL DEPENDS "${program}")
     install(PROGRAMS "${program}" DESTINATION libexec)

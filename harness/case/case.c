@@ -1,5 +1,6 @@
 #include "harness/case/case.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/case/descriptor.h"
 #include "harness/case/scalar.h"
 
@@ -13,6 +14,7 @@ static void drop_unused_slots(op_case *c) {
 
 void case_reset(op_case *c, const op_descriptor *op) {
     c->op = op;
+    circumstances_clear(&c->around);
     for (int i = 0; i < CALL_MAX_ATTRS; i++) {
         c->attrs[i] = op->attrs[i].initial;
     }
@@ -29,6 +31,7 @@ void case_reset(op_case *c, const op_descriptor *op) {
 
 void case_copy(op_case *to, const op_case *from) {
     to->op = from->op;
+    circumstances_copy(&to->around, &from->around);
     memcpy(to->attrs, from->attrs, sizeof to->attrs);
     drop_unused_slots(to);
     for (int slot = 0; slot < from->op->operand_count; slot++) {
@@ -37,6 +40,7 @@ void case_copy(op_case *to, const op_case *from) {
 }
 
 void case_release(op_case *c) {
+    circumstances_clear(&c->around);
     for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
         fill_release(&c->operands[slot].elements);
     }
@@ -143,6 +147,10 @@ char *case_summarize(const op_case *c) {
     g_string_append_c(line, ':');
     for (int slot = 0; slot < c->op->operand_count; slot++) {
         summarize_operand(line, &c->op->operands[slot], &c->operands[slot]);
+        if (case_in_place_input(c, slot) >= 0) {
+            g_string_truncate(line, line->len - 1);
+            g_string_append_printf(line, " in place of %s,", c->op->operands[case_in_place_input(c, slot)].name);
+        }
     }
     for (int i = 0; i < c->op->attr_count; i++) {
         summarize_attr(line, &c->op->attrs[i], c->attrs[i]);

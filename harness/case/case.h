@@ -9,11 +9,22 @@ enum { CASE_MAX_OPERANDS = CALL_MAX_INPUTS + CALL_MAX_OUTPUTS };
 
 typedef struct op_descriptor op_descriptor;
 
+/* What a fault may need beside its own call. All zero is a call made once, alone. circumstances.h works on them. */
+typedef struct {
+    /* Other calls, as GBytes in the form of wire.h, or NULL. Cases share these lists, so they are never changed. */
+    GPtrArray *earlier;             /* made first, in order, in a fresh process */
+    GPtrArray *concurrent;          /* made by other threads meanwhile */
+    int tries;                      /* for a fault that comes only sometimes, how often to try; otherwise 0 */
+    bool thread_sanitizer;          /* source plug-ins are to be built with it */
+    int in_place[CALL_MAX_OUTPUTS]; /* 1 + the slot of the input whose memory an output is asked to share, or 0 */
+} circumstances;
+
 /* Declare one as `g_auto(op_case) c = {0};`. Its buffers are reused when it is overwritten. */
 typedef struct {
     const op_descriptor *op;
     attr_value attrs[CALL_MAX_ATTRS];
     operand operands[CASE_MAX_OPERANDS]; /* by "slot": the inputs, and straight after them the outputs */
+    circumstances around;
 } op_case;
 
 /* Makes it a call of `op` with default attributes, optional inputs absent, and rank-0 operands with no elements. */

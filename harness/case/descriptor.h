@@ -37,6 +37,7 @@ struct op_descriptor {
     bool attrs_in_struct; /* its C function takes them as one opfuzz_NAME_attrs */
     uint32_t attr_places; /* bit N: parameter N of that function is an attribute; 0 puts them after the inputs */
     bool element_wise;    /* each output element depends only on the inputs' elements in its place */
+    bool first_in_place;  /* though it is not element-wise, its first output may take the memory of its first input */
     dtype_set dtypes;     /* that the first input may have */
     const oracle *oracle;
     const void *context; /* its own data, which every call carries to the oracle and to `invoke` */

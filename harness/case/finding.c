@@ -21,6 +21,7 @@ const char *finding_kind_name(finding_kind kind) {
         [KIND_OUT_OF_MEMORY] = "out-of-memory",
         [KIND_EXCEPTION] = "exception",
         [KIND_DEVICE_FAULT] = "device-fault",
+        [KIND_DATA_RACE] = "data-race",
     };
     return names[kind];
 }
@@ -29,6 +30,14 @@ const char *miss_class_name(miss_class miss) {
     static const char *const names[MISS_COUNT] = {
         [MISS_NEAR] = "near", [MISS_FAR] = "far", [MISS_ZERO_SIGN] = "zero-sign", [MISS_NON_FINITE] = "non-finite"};
     return names[miss];
+}
+
+bool finding_is_of_values(const finding *found) {
+    return found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN || found->kind == KIND_NONDETERMINISTIC;
+}
+
+bool finding_is_nondeterminism(const finding *found) {
+    return found->kind == KIND_NONDETERMINISTIC;
 }
 
 void finding_init(finding *found, finding_kind kind, const char *format, ...) {

@@ -26,6 +26,7 @@ typedef enum {
     KIND_OUT_OF_MEMORY,
     KIND_EXCEPTION,
     KIND_DEVICE_FAULT,
+    KIND_DATA_RACE,
     KIND_COUNT
 } finding_kind;
 
@@ -67,6 +68,10 @@ typedef struct {
 /* Lower case with hyphens, as keys and JSON have it. */
 const char *finding_kind_name(finding_kind kind);
 const char *miss_class_name(miss_class miss);
+
+/* Whether it is about the values in the outputs: wrong, unwritten or nondeterministic. */
+bool finding_is_of_values(const finding *found);
+bool finding_is_nondeterminism(const finding *found);
 
 /* Starts a finding with no tensor, key or detail. */
 void finding_init(finding *found, finding_kind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -161,6 +161,7 @@ char *settings_format_options(const check_settings *settings) {
         append_option(line, "target", settings->targets[i].name, "");
     }
     append_option(line, "cflags", settings->cflags, "");
+    g_string_append(line, settings->thread_sanitizer ? " --thread-sanitizer" : "");
     append_option(line, "python", settings->python, DEFAULT_PYTHON);
     append_option(line, "device", settings->device, "");
     append_option(line, "timeout", timeout, "0");

@@ -31,7 +31,8 @@ typedef struct {
     int target_count;
     target_spec targets[CHECK_MAX_TARGETS];
     judging_rules rules;
-    call_domain domain; /* a case outside it is skipped */
+    call_domain domain;    /* a case outside it is skipped */
+    bool thread_sanitizer; /* source plug-ins get it in place of AddressSanitizer */
     char cflags[SETTING_TEXT_SIZE];
     char python[SETTING_TEXT_SIZE];
     char device[SETTING_TEXT_SIZE]; /* "" for the target's default */

@@ -21,6 +21,15 @@ const finding *verdict_find(const verdict *result, const char *key) {
     return NULL;
 }
 
+const finding *verdict_find_of_target(const verdict *result, int target, bool (*test)(const finding *found)) {
+    for (int i = 0; i < result->finding_count; i++) {
+        if (result->findings[i].target == target && (test == NULL || test(&result->findings[i]))) {
+            return &result->findings[i];
+        }
+    }
+    return NULL;
+}
+
 void verdict_add(verdict *result, const finding *found) {
     result->outcome = OUTCOME_FAIL;
     result->outcomes[found->target] = OUTCOME_FAIL;
@@ -54,6 +63,7 @@ void verdict_merge(verdict *result, const verdict *other) {
     result->valid = result->valid || other->valid;
     result->cut_short = result->cut_short || other->cut_short;
     result->fatal_targets |= other->fatal_targets;
+    result->fatal_earlier_call = MAX(result->fatal_earlier_call, other->fatal_earlier_call);
     for (int i = 0; i < CHECK_MAX_TARGETS; i++) {
         result->outcomes[i] = MAX(result->outcomes[i], other->outcomes[i]);
         result->judged[i] = MAX(result->judged[i], other->judged[i]);

@@ -15,6 +15,7 @@ typedef struct {
     outcome outcomes[CHECK_MAX_TARGETS]; /* by target */
     int64_t judged[CHECK_MAX_TARGETS];   /* output elements, by target */
     uint32_t fatal_targets;              /* bit N: target N ended the worker */
+    int fatal_earlier_call;              /* 1 + the position of the earlier call in which one did, or 0 */
     bool valid;                          /* whether the call is */
     bool cut_short;                      /* there were too many wrong values to judge them all */
     /* For a skip, a fixed phrase by which skips are counted; for a refused invalid call, the rule that it breaks. */
@@ -35,6 +36,9 @@ void verdict_add(verdict *result, const finding *found);
 
 /* Joins in what another run of the same case gave. */
 void verdict_merge(verdict *result, const verdict *other);
+
+/* The first finding of a target that passes `test`, or of any kind if that is NULL. */
+const finding *verdict_find_of_target(const verdict *result, int target, bool (*test)(const finding *found));
 
 /* NULL if no finding has this key. */
 const finding *verdict_find(const verdict *result, const char *key);

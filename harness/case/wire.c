@@ -1,5 +1,6 @@
 #include "harness/case/wire.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/case/registry.h"
 
@@ -7,7 +8,7 @@ static const uint8_t magic[] = {0x89, 'O', 'F', 'Z'};
 /* Version 1 names an operator by its place among the first five of operators.inc, and version 2 by its name. Those five
  * are still written as version 1, so that a corpus entry keeps its bytes and its file name. */
 enum { BY_NUMBER = 1, BY_NAME = 2, NUMBERED_OPERATORS = 5 };
-enum { FLAG_ABSENT = 1, FLAG_NULL_DATA = 2 };
+enum { FLAG_ABSENT = 1, FLAG_NULL_DATA = 2, FLAG_IN_PLACE = 3 /* plus the slot of the input */ };
 
 typedef struct {
     uint8_t *bytes;
@@ -39,8 +40,10 @@ static void put_fill(writer *out, const fill *recipe) {
     put(out, recipe->values, (size_t)(recipe->count * recipe->width));
 }
 
-static void put_operand(writer *out, const operand *tensor) {
-    put_byte(out, tensor->absent ? FLAG_ABSENT : tensor->null_data * FLAG_NULL_DATA);
+static void put_operand(writer *out, const operand *tensor, int in_place) {
+    put_byte(out, tensor->absent  ? FLAG_ABSENT
+                  : in_place >= 0 ? FLAG_IN_PLACE + in_place
+                                  : tensor->null_data * FLAG_NULL_DATA);
     if (tensor->absent) {
         return;
     }
@@ -71,7 +74,7 @@ size_t wire_encode(const op_case *c, uint8_t *bytes, size_t capacity) {
         }
     }
     for (int slot = 0; slot < c->op->operand_count; slot++) {
-        put_operand(&out, &c->operands[slot]);
+        put_operand(&out, &c->operands[slot], case_in_place_input(c, slot));
     }
     return out.length;
 }
@@ -127,10 +130,15 @@ static bool take_fill(reader *in, opfuzz_dtype dtype, fill *recipe) {
                                  take(in, recipe->values, (size_t)(recipe->count * recipe->width)));
 }
 
-static bool take_operand(reader *in, operand *tensor, bool input) {
+static bool take_operand(reader *in, op_case *c, int slot) {
+    operand *tensor = &c->operands[slot];
+    bool input = slot < c->op->input_count;
     int flags = 0;
-    if (!take_byte(in, FLAG_NULL_DATA, &flags)) {
+    if (!take_byte(in, FLAG_NULL_DATA + (input ? 0 : c->op->input_count), &flags)) {
         return false;
+    }
+    if (flags >= FLAG_IN_PLACE) {
+        c->around.in_place[slot - c->op->input_count] = flags - FLAG_IN_PLACE + 1;
     }
     tensor->absent = flags == FLAG_ABSENT;
     tensor->null_data = flags == FLAG_NULL_DATA;
@@ -180,7 +188,7 @@ static bool take_case(reader *in, const op_descriptor *op, op_case *c) {
         }
     }
     for (int slot = 0; slot < c->op->operand_count; slot++) {
-        if (!take_operand(in, &c->operands[slot], slot < c->op->input_count)) {
+        if (!take_operand(in, c, slot)) {
             return false;
         }
     }

@@ -9,6 +9,7 @@ const option_spec check_options[] = {
     {"target", "T",
      "builtin (default), oracle, recorded, torch, npu, a .c, .cpp, .so or .py file, or LIBRARY:SYMBOL; repeatable"},
     {"cflags", "FLAGS", "added when a source plug-in is compiled"},
+    {"thread-sanitizer", NULL, "compile source plug-ins with ThreadSanitizer, to find races, and not AddressSanitizer"},
     {"python", "PATH", "the interpreter for Python targets and formulas (default: python3)"},
     {"device", "D", "an NPU's number, or a PyTorch device such as cuda"},
     {"timeout", "T", "the limit for one call (default: 5s, and more for a large case)"},
@@ -30,6 +31,8 @@ const option_spec search_options[] = {
     {"no-broadcast", NULL, "send only inputs of equal shapes"},
     {"invalid", NULL, "send invalid calls too (default: only to builtin)"},
     {"no-invalid", NULL, "send no invalid calls, even to builtin"},
+    {"in-place", NULL, "also make calls in which an output is one of the inputs, where the operator allows it"},
+    {"concurrent", NULL, "have other threads call the target with other cases at the same time"},
     {"no-feedback", NULL, "let neither coverage nor numeric features steer; a control for benchmarks"},
     {0},
 };
@@ -58,6 +61,9 @@ static bool check_options_are_used(const check_settings *settings, GError **erro
     if (settings->cflags[0] != '\0' && !has_target_kind(settings, TARGET_SOURCE)) {
         return fail(error, STATUS_BAD_INPUT, "--cflags: no --target is a .c or .cpp file, so nothing is compiled");
     }
+    if (settings->thread_sanitizer && !has_target_kind(settings, TARGET_SOURCE)) {
+        return fail(error, STATUS_BAD_INPUT, "--thread-sanitizer: no --target is a .c or .cpp file");
+    }
     return settings->device[0] == '\0' || has_external_target(settings) ||
            fail(error, STATUS_BAD_INPUT, "--device: no --target is npu, torch or a .py file");
 }
@@ -85,6 +91,7 @@ bool read_check_settings(const arguments *given, check_settings *settings, GErro
     if (g_strlcpy(settings->cflags, cflags, sizeof settings->cflags) >= sizeof settings->cflags) {
         return fail(error, STATUS_BAD_INPUT, "--cflags: longer than %d bytes", SETTING_TEXT_SIZE - 1);
     }
+    settings->thread_sanitizer = arguments_has(given, "thread-sanitizer");
     settings->rules.no_screen = arguments_has(given, "no-screen");
     const char *accuracy = arguments_text(given, "accuracy");
     g_autofree char *allowances = g_strjoinv(",", (char **)arguments_all(given, "allow"));
@@ -155,6 +162,8 @@ bool read_search_settings(const arguments *given, const check_settings *checking
         .no_broadcast = arguments_has(given, "no-broadcast"),
         .invalid = (only_builtin || arguments_has(given, "invalid")) && !arguments_has(given, "no-invalid"),
         .no_feedback = arguments_has(given, "no-feedback"),
+        .in_place = arguments_has(given, "in-place"),
+        .concurrent = arguments_has(given, "concurrent"),
         .memory_limit = checking->memory_limit,
         .domain = checking->domain,
     };
@@ -166,6 +175,10 @@ bool read_search_settings(const arguments *given, const check_settings *checking
     }
     if (has_target_kind(checking, TARGET_SCALAR) && checking->target_count == 1 && !arguments_has(given, "dtype")) {
         settings->dtypes = DTYPE_BIT(OPFUZZ_FLOAT32);
+    }
+    if ((settings->in_place || settings->concurrent) && has_external_target(checking)) {
+        return fail(error, STATUS_BAD_INPUT, "--%s: only C and C++ targets can be called so",
+                    settings->in_place ? "in-place" : "concurrent");
     }
     settings->ops = op_set_native();
     return (!arguments_has(given, "op") || read_op_set(given, &settings->ops, error)) &&

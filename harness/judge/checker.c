@@ -1,5 +1,7 @@
 #include "harness/judge/checker.h"
 
+#include "harness/case/circumstances.h"
+#include "harness/judge/circumstantial.h"
 #include "harness/judge/key.h"
 #include "harness/judge/taken_calls.h"
 
@@ -15,6 +17,8 @@ struct checker {
     trial *running;
     cause_finder *finder;
     verdict unkeyed;
+    verdict plain;
+    op_case other; /* an earlier call, or the case without its circumstances */
     GArray *mismatches;
     op_case outputs; /* of the latest run, when they are asked for */
 };
@@ -45,6 +49,7 @@ void checker_destroy(checker *self) {
     g_array_unref(self->mismatches);
     trial_destroy(self->running);
     case_release(&self->outputs);
+    case_release(&self->other);
     g_free(self);
 }
 
@@ -80,14 +85,52 @@ static void keep_outputs(checker *self, op_case *record, outcome *recorded) {
 
 static bool compare_with_taken(checker *self, const op_case *c, const trial_plan *plan, bool thorough, GError **error) {
     taken_calls *taken = &self->taken[plan->target_index];
-    if (self->unkeyed.valid && self->unkeyed.outcome == OUTCOME_PASS) {
+    if (trial_was_taken(self->running)) {
         taken_calls_add(taken, c);
     }
     bool doubted = self->unkeyed.outcome == OUTCOME_SKIP && trial_was_declined(self->running);
-    self->flight->experimenting = doubted && plan->repeat && !plan->no_experiments;
+    self->flight->experimenting = doubted && (thorough || plan->repeat) && !plan->no_experiments;
     bool ran =
         !self->flight->experimenting || taken_calls_repeat(taken, self->running, plan, thorough, &self->unkeyed, error);
     self->flight->experimenting = false;
+    return ran;
+}
+
+/* Only a fresh process can show that earlier calls are needless, so that is left to the session. */
+static bool add_keyed(checker *self, const op_case *c, const trial_plan *plan, verdict *result, GError **error) {
+    const verdict *unkeyed = &self->unkeyed;
+    bool is_recording = plan->target->memory == ARENA_RECORDED;
+    if (is_recording || !case_has_circumstances(c)) {
+        return keys_add(self->finder, c, plan, unkeyed, result, error);
+    }
+    if (c->around.earlier == NULL &&
+        verdict_find_of_target(unkeyed, plan->target_index, finding_is_of_values) != NULL) {
+        trial_plan alone = *plan;
+        alone.record = NULL;
+        case_copy(&self->other, c);
+        circumstances_clear(&self->other.around);
+        if (!trial_run(self->running, &self->other, &alone, &self->plain, error)) {
+            return false;
+        }
+        if (circumstances_are_needless(c, unkeyed, &self->plain)) {
+            return keys_add(self->finder, &self->other, &alone, &self->plain, result, error);
+        }
+    }
+    circumstantial_add(self->settings, c, unkeyed, result);
+    return true;
+}
+
+static bool make_earlier_calls(checker *self, const GPtrArray *calls, const trial_plan *plan, GError **error) {
+    bool ran = true;
+    for (guint i = 0; ran && i < calls_count(calls); i++) {
+        calls_get(calls, i, &self->other);
+        self->flight->earlier_call = (int)i + 1;
+        ran = trial_call(self->running, &self->other, plan, error);
+        if (trial_was_taken(self->running)) {
+            taken_calls_add(&self->taken[plan->target_index], &self->other);
+        }
+    }
+    self->flight->earlier_call = 0;
     return ran;
 }
 
@@ -99,7 +142,7 @@ static bool run_plan(checker *self, const op_case *c, const trial_plan *plan, bo
     }
     verdict *unkeyed = &self->unkeyed;
     if (!trial_run(self->running, c, plan, unkeyed, error) || !compare_with_taken(self, c, plan, thorough, error) ||
-        (unkeyed->finding_count > 0 && !keys_add(self->finder, c, plan, unkeyed, result, error))) {
+        (unkeyed->finding_count > 0 && !add_keyed(self, c, plan, result, error))) {
         return false;
     }
     unkeyed->finding_count = 0;
@@ -112,7 +155,9 @@ bool checker_check(checker *self, const op_case *c, const check_request *request
     verdict_clear(result);
     outcome recorded = OUTCOME_SKIP;
     trial_plan plan = {
-        .repeat = !request->sampled || (request->choice % REPEAT_ODDS == 0 && case_work(c) <= REPEAT_WORK_LIMIT),
+        /* After earlier calls, a second call would meet another state than the first. */
+        .repeat = request->sampled ? request->choice % REPEAT_ODDS == 0 && case_work(c) <= REPEAT_WORK_LIMIT
+                                   : c->around.earlier == NULL,
         .no_experiments = request->no_experiments,
         .mismatches = self->mismatches,
     };
@@ -123,7 +168,8 @@ bool checker_check(checker *self, const op_case *c, const check_request *request
         for (plan.variant = variants.first; plan.variant < variants.end && (request->skip_targets >> index & 1) == 0;
              plan.variant++) {
             plan.record = record != NULL && recorded != OUTCOME_FAIL ? &self->outputs : NULL;
-            if (!run_plan(self, c, &plan, !request->sampled, result, error)) {
+            if (!make_earlier_calls(self, c->around.earlier, &plan, error) ||
+                !run_plan(self, c, &plan, !request->sampled, result, error)) {
                 return false;
             }
             if (plan.record != NULL) {

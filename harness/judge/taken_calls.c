@@ -1,5 +1,6 @@
 #include "harness/judge/taken_calls.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/judge/conduct.h"
 
 enum { KEPT_WORK = 1 << 12 };
@@ -8,6 +9,7 @@ void taken_calls_add(taken_calls *self, const op_case *c) {
     op_case *place = &self->calls[(unsigned)(c->op->number * 3 + c->operands[0].dtype) % TAKEN_CALLS];
     if (place->op == NULL && case_work(c) > 0 && case_work(c) <= KEPT_WORK) {
         case_copy(place, c);
+        circumstances_clear(&place->around);
     }
 }
 
@@ -15,10 +17,10 @@ bool taken_calls_repeat(taken_calls *self, trial *running, const trial_plan *pla
                         GError **error) {
     for (int i = 0; i < TAKEN_CALLS; i++) {
         const op_case *c = &self->calls[self->next++ % TAKEN_CALLS];
-        bool declined = false;
-        if (c->op != NULL && !trial_call(running, c, plan, &declined, error)) {
+        if (c->op != NULL && !trial_call(running, c, plan, error)) {
             return false;
         }
+        bool declined = c->op != NULL && trial_was_declined(running);
         if (declined) {
             finding found;
             describe_late_decline(&found, c);

@@ -1,6 +1,8 @@
 #include "harness/judge/trial.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/case/memory/view.h"
+#include "harness/judge/concurrent_calls.h"
 #include "harness/judge/conduct.h"
 #include "harness/judge/values.h"
 
@@ -12,6 +14,7 @@ struct trial {
     const check_settings *settings;
     flight_record *flight;
     arena *memory;
+    concurrent_calls *others;
     oracle_workspace *workspace;
 
     /* The run in progress. */
@@ -37,6 +40,7 @@ trial *trial_create(const check_settings *settings, flight_record *flight) {
     self->settings = settings;
     self->flight = flight;
     self->memory = arena_create();
+    self->others = concurrent_calls_create();
     self->workspace = oracle_workspace_create();
     return self;
 }
@@ -44,6 +48,7 @@ trial *trial_create(const check_settings *settings, flight_record *flight) {
 void trial_destroy(trial *self) {
     oracle_workspace_destroy(self->workspace);
     arena_destroy(self->memory);
+    concurrent_calls_destroy(self->others);
     g_free(self);
 }
 
@@ -103,7 +108,10 @@ static bool ask_target(trial *self, target_function *ask, GError **error) {
     request.call = arena_lend(self->memory);
     flight->deadline =
         tested->own_watchdog ? INT64_MAX : g_get_monotonic_time() + (int64_t)(request.time_limit * G_USEC_PER_SEC);
-    bool ran = ask(tested, &request, &self->reply, error);
+    const GPtrArray *others = ask == tested->call && tested->is_native ? self->c->around.concurrent : NULL;
+    bool ran = concurrent_calls_start(self->others, others, tested, &request, error) &&
+               ask(tested, &request, &self->reply, error);
+    concurrent_calls_stop(self->others);
     flight->deadline = 0;
     arena_reclaim(self->memory);
     if (ran && self->reply.has_fault) {
@@ -129,6 +137,10 @@ static void check_nothing_written(trial *self, uint8_t prefill) {
 bool trial_was_declined(const trial *self) {
     return self->wanted == OPFUZZ_OK && self->reply.kind == REPLY_RETURNED &&
            self->reply.status == OPFUZZ_UNSUPPORTED && !self->plan->target->strict;
+}
+
+bool trial_was_taken(const trial *self) {
+    return self->wanted == OPFUZZ_OK && self->reply.kind == REPLY_RETURNED && self->reply.status == OPFUZZ_OK;
 }
 
 static call_result judge_status(trial *self, uint8_t prefill) {
@@ -289,22 +301,28 @@ static bool begin_run(trial *self, const op_case *c, const trial_plan *plan, ver
         settle(self, OUTCOME_SKIP, "outside --attr, --range or --finite");
         return true;
     }
+    if (plan->target->own_watchdog && (case_is_in_place(c) || c->around.concurrent != NULL)) {
+        settle(self, OUTCOME_SKIP, "only C and C++ targets are called in place or concurrently");
+        return true;
+    }
     *placed = arena_place(self->memory, c, plan->target->memory, error);
     if (*placed) {
         decide_status(self);
         result->valid = self->wanted == OPFUZZ_OK;
     }
+    if (*placed && result->valid && plan->target->is_native) {
+        arena_share_in_place(self->memory);
+    }
     return *placed;
 }
 
-bool trial_call(trial *self, const op_case *c, const trial_plan *plan, bool *declined, GError **error) {
+bool trial_call(trial *self, const op_case *c, const trial_plan *plan, GError **error) {
     bool placed = false;
     bool ran = begin_run(self, c, plan, &self->unjudged, &placed, error);
     if (placed && plan->target->memory != ARENA_RECORDED) {
         arena_prefill(self->memory, FIRST_PREFILL);
         ran = ask_target(self, plan->target->call, error);
     }
-    *declined = trial_was_declined(self);
     arena_trim(self->memory, true);
     return ran;
 }

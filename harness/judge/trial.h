@@ -18,6 +18,7 @@ typedef struct {
     char variant[24];
     bool valid;
     bool experimenting; /* the call is on a case that was made to key a finding, not on the one being checked */
+    int earlier_call;   /* 1 + the position of the earlier call that is being made, or 0 */
     arena_extent extents[CASE_MAX_OPERANDS];
 } flight_record;
 
@@ -43,9 +44,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial, trial_destroy)
 bool trial_run(trial *self, const op_case *c, const trial_plan *plan, verdict *result, GError **error);
 
 /* Calls the plan's target once, for what that does to its state. Nothing is judged. */
-bool trial_call(trial *self, const op_case *c, const trial_plan *plan, bool *declined, GError **error);
+bool trial_call(trial *self, const op_case *c, const trial_plan *plan, GError **error);
 
-/* Whether the last run's target declined a valid call. */
+/* Whether the last run's target declined a valid call, or took one. */
 bool trial_was_declined(const trial *self);
+bool trial_was_taken(const trial *self);
 
 #endif

@@ -1,5 +1,6 @@
 #include "harness/search/admission.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/search/breeding.h"
 #include "harness/search/op_search.h"
@@ -75,8 +76,8 @@ bool admission_keeps_form(const search_settings *settings, const op_case *c) {
             return false;
         }
     }
-    return op_set_has(settings->ops, c->op) && names_a_dtype_of(settings, c->op) &&
-           domain_holds(&settings->domain, c) &&
+    return op_set_has(settings->ops, c->op) && (settings->in_place || !case_is_in_place(c)) &&
+           names_a_dtype_of(settings, c->op) && domain_holds(&settings->domain, c) &&
            (!settings->no_later_values || domain_omitted_later_attr(&settings->domain, c) == NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "harness/search/draft.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
 #include "harness/search/values/fills.h"
@@ -88,6 +89,7 @@ void draft_lift(draft *d) {
     d->form = 0;
     d->reshaped = false;
     case_drop_recordings(&d->call);
+    circumstances_clear(&d->call.around);
     for (int slot = 0; slot < op->operand_count; slot++) {
         lift_operand(d, slot);
     }

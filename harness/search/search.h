@@ -15,6 +15,8 @@ typedef struct {
     bool contiguous_only;
     bool no_broadcast;
     bool invalid;     /* send invalid calls too */
+    bool in_place;    /* send calls in place too */
+    bool concurrent;  /* make each call while other threads make others */
     bool no_feedback; /* the control for benchmarks: nothing that a run shows steers the search */
     int64_t memory_limit;
     int64_t max_elements; /* the most case_work, giant cases apart; 0 is no limit, and less than 4 counts as 4 */

@@ -56,8 +56,11 @@ static void destroy(target *self) {
 
 native_target *native_target_create(GMappedFile *code) {
     native_target *self = g_new0(native_target, 1);
-    self->base = (target){
-        .memory = ARENA_BANDED, .call = native_target_call, .look_for_leak = look_for_leak, .destroy = destroy};
+    self->base = (target){.memory = ARENA_BANDED,
+                          .is_native = true,
+                          .call = native_target_call,
+                          .look_for_leak = look_for_leak,
+                          .destroy = destroy};
     uint64_t hash = XXH3_64bits(g_mapped_file_get_contents(code), g_mapped_file_get_length(code));
     g_snprintf(self->base.build, sizeof self->base.build, "%016" PRIx64, hash);
     fegetenv(&self->floating_point);

@@ -99,8 +99,9 @@ static bool find_functions(native_target *self, const target_spec *spec, void *l
 }
 
 native_target *plugin_open(const target_spec *spec, void **library, GError **error) {
+    bool is_for_races = spec->kind == TARGET_SOURCE && dlsym(RTLD_DEFAULT, "__tsan_init") != NULL;
     g_autoptr(GMappedFile) code = g_mapped_file_new(spec->path, FALSE, error);
-    if (code == NULL || !check_runtime(spec, code, error)) {
+    if (code == NULL || (!is_for_races && !check_runtime(spec, code, error))) {
         return NULL;
     }
     native_target *self = native_target_create(code);

@@ -83,7 +83,14 @@ static bool compile(const target_spec *spec, GStrv command, plugin_flavour flavo
                 prototypes[0] != '\0' ? "\nThe expected prototype is:" : "", prototypes);
 }
 
-static bool build(target_spec *spec, const char *cflags, plugin_flavour flavour, const char *output, GError **error) {
+static bool build(target_spec *spec, const check_settings *settings, plugin_flavour flavour, const char *output,
+                  GError **error) {
+    /* Threads would race on the edge counters. */
+    const char *sanitizer =
+        settings->thread_sanitizer
+            ? "-fno-sanitize=address -fsanitize=thread -fno-sanitize-coverage=inline-8bit-counters,pc-table "
+            : "";
+    g_autofree char *cflags = g_strconcat(sanitizer, settings->cflags, NULL);
     g_auto(GStrv) user_flags = split_flags(cflags, error);
     if (user_flags == NULL) {
         return false;
@@ -105,7 +112,7 @@ bool plugin_build_all(check_settings *settings, plugin_flavour flavour, const ch
         target_spec *spec = &settings->targets[i];
         g_autofree char *output = g_strdup_printf("%s/plugin-%d-%s.so", place, i, toolchains[flavour].c_compiler);
         if (spec->kind == TARGET_SOURCE &&
-            !(folder_make(place, error) && build(spec, settings->cflags, flavour, output, error))) {
+            !(folder_make(place, error) && build(spec, settings, flavour, output, error))) {
             return false;
         }
     }

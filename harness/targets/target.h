@@ -44,6 +44,7 @@ struct target {
     op_set ops;        /* the operators that it has */
     arena_mode memory; /* how it needs the tensors laid out; with ARENA_RECORDED it is asked once and writes nothing */
     bool strict;       /* it may decline nothing, and must return the exact status */
+    bool is_native;    /* it is a function in this process, which can be given aliases and be called from threads */
     bool own_watchdog; /* it enforces the time limit itself */
     int variant_count; /* 0 if it has just one way to run */
     const char *(*variant_name)(int variant);

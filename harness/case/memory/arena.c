@@ -1,5 +1,6 @@
 #include "harness/case/memory/arena.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/case/descriptor.h"
 #include "harness/case/memory/placement.h"
 #include "harness/case/memory/view.h"
@@ -20,6 +21,7 @@ typedef struct {
 
 struct arena {
     const op_case *placed;
+    bool in_place;
     placement placements[CASE_MAX_OPERANDS];
     arena_extent extents[CASE_MAX_OPERANDS];
     op_call call;
@@ -60,6 +62,7 @@ static arena_extent extent_of(const placement *place) {
 bool arena_place(arena *memory, const op_case *c, arena_mode mode, GError **error) {
     arena_trim(memory, false);
     memory->placed = c;
+    memory->in_place = false;
     memory->call = (op_call){.attrs = c->attrs, .context = c->op->context};
     memset(memory->extents, 0, sizeof memory->extents);
     for (int slot = 0; slot < c->op->operand_count; slot++) {
@@ -88,9 +91,22 @@ const arena_extent *arena_extents(const arena *memory) {
     return memory->extents;
 }
 
+void arena_share_in_place(arena *memory) {
+    memory->in_place = true;
+}
+
+static int shared_input(const arena *memory, int slot) {
+    return memory->in_place ? case_in_place_input(memory->placed, slot) : -1;
+}
+
 void arena_prefill(arena *memory, uint8_t byte) {
     for (int slot = memory->placed->op->input_count; slot < memory->placed->op->operand_count; slot++) {
-        placement_fill(&memory->placements[slot], byte);
+        int input = shared_input(memory, slot);
+        if (input >= 0) {
+            placement_load(&memory->placements[slot], &memory->placed->operands[input]);
+        } else {
+            placement_fill(&memory->placements[slot], byte);
+        }
     }
 }
 
@@ -108,6 +124,9 @@ const op_call *arena_lend(arena *memory) {
         lent->view.strides = lent->strides;
         set_call_tensor(&memory->lent_call, c->op, slot, c->operands[slot].absent ? NULL : &lent->view);
         placement_poison(&memory->placements[slot], true);
+        if (shared_input(memory, slot) >= 0) {
+            memory->lent[shared_input(memory, slot)].view.data = lent->view.data;
+        }
     }
     return &memory->lent_call;
 }

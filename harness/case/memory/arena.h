@@ -53,7 +53,11 @@ const opfuzz_tensor *arena_view(const arena *memory, int slot);
 /* One for each slot; all zero for a tensor without memory. */
 const arena_extent *arena_extents(const arena *memory);
 
-/* Sets every byte of every output element. */
+/* After arena_place: from now on, each output that is in place starts as a copy of its input, and is lent as both. The
+ * input's own memory stays as it is, for the oracle. */
+void arena_share_in_place(arena *memory);
+
+/* Sets every byte of every output element, but for those in place. */
 void arena_prefill(arena *memory, uint8_t byte);
 
 /* Poisons the bands and returns a copy of the call, which a target may damage without misleading the oracle. */

@@ -58,8 +58,7 @@ static void paint_surroundings(const placement *self) {
     }
 }
 
-static void load_elements(const placement *self) {
-    const operand *source = self->source;
+void placement_load(const placement *self, const operand *source) {
     int64_t shape[CASE_MAX_RANK];
     opfuzz_tensor stored = view_stored(&self->view, shape);
     int64_t count = view_count(&stored);
@@ -142,7 +141,7 @@ bool placement_make(placement *self, const operand *source, uint8_t junk, arena_
     if (zero_pages) {
         load_patches(self);
     } else if (load) {
-        load_elements(self);
+        placement_load(self, source);
     }
     return true;
 }

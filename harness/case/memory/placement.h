@@ -26,6 +26,9 @@ typedef struct {
 /* Finds room and surrounds it with junk. With `load`, it also writes the operand's elements. */
 bool placement_make(placement *self, const operand *source, uint8_t junk, arena_mode mode, bool load, GError **error);
 
+/* Writes the elements of an operand with the same dtype and layout. */
+void placement_load(const placement *self, const operand *source);
+
 void placement_fill(const placement *self, uint8_t byte);
 void placement_poison(const placement *self, bool poisoned);
 

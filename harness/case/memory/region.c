@@ -9,6 +9,7 @@
 #define WIDE_GUARD_ZONE (INT64_C(1) << 35)
 enum { NARROW_GUARD_ZONE = 1 << 21, SMALLEST_REGION = 1 << 21 };
 
+__attribute__((weak)) void __tsan_init(void);
 __attribute__((weak)) void __asan_poison_memory_region(const volatile void *address, size_t size);
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *address, size_t size);
 
@@ -25,9 +26,10 @@ void region_release(region *space) {
     *space = (region){0};
 }
 
+/* ThreadSanitizer leaves a program too little of it for wide zones. */
 static bool address_space_is_capped(void) {
     struct rlimit limit;
-    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return __tsan_init != NULL || (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY);
 }
 
 bool region_reserve(region *space, int64_t size, GError **error) {

@@ -22,3 +22,10 @@ opfuzz_add_worker(opfuzz-worker
     LINKER ${OPFUZZ_CLANGXX}
     LINK_FLAGS "${own_libfuzzer}"
     DEPENDS "${own_libfuzzer}")
+
+# The same program, for source plug-ins that are built with ThreadSanitizer.
+opfuzz_add_worker(opfuzz-race-worker
+    SOURCES cli/workers/worker.c
+    LINKER ${OPFUZZ_CLANGXX}
+    LINK_FLAGS -fno-sanitize=address -fsanitize=thread "${own_libfuzzer}"
+    DEPENDS "${own_libfuzzer}")

@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/overwrite.h"
+#include "harness/case/circumstances.h"
 #include "harness/formats/case_file/case_reader.h"
 #include "harness/formats/case_file/recipe.h"
 #include "harness/formats/case_file/value.h"
@@ -132,21 +133,64 @@ static void append_member(GString *out, const json_t *about, const char *key) {
     }
 }
 
-static char *format(writer *to, const op_case *c, const op_case *golden, const json_t *about) {
-    to->out = g_string_new(NULL);
-    /* The lowest version that holds the case, so that older releases go on reading what they can. */
-    g_string_printf(to->out, "{\n  \"opfuzz\": %d,\n  \"op\": \"%s\"", c->op->definition != NULL ? 2 : 1, c->op->name);
-    append_member(to->out, about, "note");
-    append_member(to->out, about, "finding");
+static void append_call(writer *to, const op_case *c) {
     append_attrs(to->out, c);
     append_section(to, "inputs", c);
     append_section(to, "outputs", c);
+    int written = 0;
+    for (int slot = c->op->input_count; slot < c->op->operand_count; slot++) {
+        int input = case_in_place_input(c, slot);
+        if (input >= 0) {
+            g_string_append_printf(to->out, "%s\"%s\": \"%s\"", written++ == 0 ? ",\n  \"in_place\": {" : ", ",
+                                   c->op->operands[slot].name, c->op->operands[input].name);
+        }
+    }
+    g_string_append(to->out, written > 0 ? "}" : "");
+}
+
+static void append_formula(GString *out, const op_descriptor *op) {
+    if (op->definition != NULL) {
+        g_string_append_printf(out, ",\n  \"formula\": %s", op->definition);
+    }
+}
+
+static void append_other_calls(writer *to, const char *key, const GPtrArray *calls, const op_descriptor *own_op) {
+    GString *out = to->out;
+    g_auto(op_case) c = {0};
+    for (guint i = 0; i < calls_count(calls); i++) {
+        calls_get(calls, i, &c);
+        g_autoptr(GString) call = to->out = g_string_new(NULL);
+        g_string_printf(call, "{\n  \"op\": \"%s\"", c.op->name);
+        append_call(to, &c);
+        if (c.op != own_op) {
+            append_formula(call, c.op);
+        }
+        g_string_replace(call, "\n", "\n  ", 0);
+        g_string_append_printf(out, i == 0 ? ",\n  \"%s\": [" : ", ", key);
+        g_string_append_printf(out, "%s\n  }%s", call->str, i + 1 == calls->len ? "]" : "");
+    }
+    to->out = out;
+}
+
+static char *format(writer *to, const op_case *c, const op_case *golden, const json_t *about) {
+    to->out = g_string_new(NULL);
+    /* The lowest version that holds the case, so that older releases go on reading what they can. */
+    g_string_printf(to->out, "{\n  \"opfuzz\": %d,\n  \"op\": \"%s\"",
+                    c->op->definition != NULL || case_has_circumstances(c) || c->around.thread_sanitizer ? 2 : 1,
+                    c->op->name);
+    append_member(to->out, about, "note");
+    append_member(to->out, about, "finding");
+    if (c->around.tries > 0) {
+        g_string_append_printf(to->out, ",\n  \"tries\": %d", c->around.tries);
+    }
+    g_string_append(to->out, c->around.thread_sanitizer ? ",\n  \"sanitizer\": \"thread\"" : "");
+    append_other_calls(to, "earlier", c->around.earlier, c->op);
+    append_other_calls(to, "concurrent", c->around.concurrent, c->op);
+    append_call(to, c);
     if (golden != NULL) {
         append_section(to, "golden", golden);
     }
-    if (c->op->definition != NULL) {
-        g_string_append_printf(to->out, ",\n  \"formula\": %s", c->op->definition);
-    }
+    append_formula(to->out, c->op);
     return g_string_free(g_string_append(to->out, "\n}\n"), FALSE);
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/case/limits.h"
 #include "harness/case/op_sources.h"
+#include "harness/formats/case_file/circumstances_file.h"
 #include "harness/formats/case_file/tensor_reader.h"
 #include "harness/formats/case_file/value.h"
 
@@ -35,8 +36,9 @@ static bool check_version(const json_t *version, GError **error) {
 
 /* The version comes first, for a newer one explains any unknown key. */
 static bool check_top_level(const json_t *document, GError **error) {
-    static const char *const keys[] = {"opfuzz",  "op",      "note",   "attrs",   "inputs",
-                                       "outputs", "finding", "golden", "formula", NULL};
+    static const char *const keys[] = {"opfuzz",  "op",         "note",   "attrs",     "inputs",
+                                       "outputs", "finding",    "golden", "formula",   "in_place",
+                                       "earlier", "concurrent", "tries",  "sanitizer", NULL};
     const json_t *version = json_object_get(document, "opfuzz");
     const json_t *op = json_object_get(document, "op");
     const json_t *note = json_object_get(document, "note");
@@ -152,6 +154,7 @@ bool case_from_json(const json_t *document, const char *folder, int64_t memory_l
     g_auto(tensor_readers) readers = {0};
     if (!read_attrs(json_object_get(document, "attrs"), c, error) || !check_section(document, "inputs", op, error) ||
         !check_section(document, "outputs", op, error) || !check_section(document, "golden", op, error) ||
+        !check_section(document, "in_place", op, error) ||
         !read_layouts(json_object_get(document, "inputs"), ROLE_INPUT, folder, &readers, c, error)) {
         return false;
     }
@@ -159,7 +162,8 @@ bool case_from_json(const json_t *document, const char *folder, int64_t memory_l
     prefer_chosen_formula(c);
     return read_layouts(json_object_get(document, "outputs"), ROLE_OUTPUT, folder, &readers, c, error) &&
            case_check_size(c, memory_limit, error) && read_elements(&readers, c, error) &&
-           case_check_overlap(c, error) && case_check_work(c, error);
+           circumstances_from_json(document, folder, memory_limit, c, error) && case_check_overlap(c, error) &&
+           case_check_work(c, error);
 }
 
 /* Gives a golden that was read in a dtype and layout of its own those of its output. */

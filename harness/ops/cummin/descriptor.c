@@ -24,6 +24,7 @@ op_descriptor cummin_descriptor = {
     .dtypes = DTYPE_BIT(OPFUZZ_FLOAT32) | DTYPE_BIT(OPFUZZ_FLOAT16) | DTYPE_BIT(OPFUZZ_BFLOAT16) |
               DTYPE_BIT(OPFUZZ_FLOAT64) | DTYPE_BIT(OPFUZZ_INT8) | DTYPE_BIT(OPFUZZ_UINT8) | DTYPE_BIT(OPFUZZ_INT16) |
               DTYPE_BIT(OPFUZZ_INT32) | DTYPE_BIT(OPFUZZ_INT64) | DTYPE_BIT(OPFUZZ_BOOL),
+    .first_in_place = true,
     .oracle = &cummin_oracle,
     .invoke = invoke,
     .infer = infer,

@@ -84,6 +84,19 @@ static bool is_element_wise(const formula_graph *graph) {
     return alone;
 }
 
+/* A kernel reads each cell of a matrix product or a transposition again after it has begun to write. */
+static bool may_run_in_place(const formula_graph *graph) {
+    for (const formula_variant *variant = graph->variants; variant < graph->variants + graph->variant_count;
+         variant++) {
+        for (int step = 0; step < variant->step_count; step++) {
+            if (variant->steps[step].op == STEP_MATMUL || variant->steps[step].op == STEP_TRANSPOSE) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static op_descriptor *make_descriptor(const formula_graph *graph) {
     op_descriptor *op = g_new(op_descriptor, 1);
     *op = (op_descriptor){
@@ -94,6 +107,7 @@ static op_descriptor *make_descriptor(const formula_graph *graph) {
         .attr_count = graph->attr_count,
         .dtypes = graph->inputs[0]->dtype_count == 0 ? CALL_DTYPES : 0,
         .element_wise = is_element_wise(graph),
+        .first_in_place = may_run_in_place(graph),
         .oracle = &formula_oracle,
         .context = graph,
         .invoke = formula_invoke,

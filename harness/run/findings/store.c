@@ -13,6 +13,8 @@
 /* A case that stays larger than this is saved without the target's outputs. */
 enum { LARGEST_RECORDING = 1 << 16 };
 
+static const double measuring_seconds = 0.5;
+
 json_t *targets_to_json(const session *checking) {
     json_t *targets = json_array();
     for (int i = 0; i < session_settings(checking)->target_count; i++) {
@@ -113,15 +115,28 @@ bool store_supersede(const char *folder, const char *key, char **new_place, GErr
     return folder_move(old_place, *new_place, error);
 }
 
-bool store_mark_unrepeated(const char *folder, const char *key, GError **error) {
+static bool note(const char *folder, const char *key, const char *name, json_t *value, GError **error) {
     g_autofree char *path = store_case_path(folder, key);
     g_auto(op_case) c = {0};
     g_autoptr(json_t) about = NULL;
     if (!case_file_read(path, INT64_MAX, &c, &about, error)) {
         return false;
     }
-    json_object_set_new(json_object_get(about, "finding"), "repeats", json_false());
+    json_object_set(json_object_get(about, "finding"), name, value);
     return case_file_write(path, &c, about, error);
+}
+
+bool store_mark_unrepeated(const char *folder, const char *key, GError **error) {
+    return note(folder, key, "repeats", json_false(), error);
+}
+
+static json_t *frequency_to_json(frequency measured) {
+    return json_pack("{si si}", "failures", measured.failures, "tries", measured.tries);
+}
+
+bool store_note_frequency(const char *folder, const char *key, frequency measured, GError **error) {
+    g_autoptr(json_t) value = frequency_to_json(measured);
+    return note(folder, key, "frequency", value, error);
 }
 
 /* Gives `c` the outputs of the target and variant that are to blame. */
@@ -150,6 +165,14 @@ bool finish_shrunk_case(session *checking, op_case *c, const verdict *result, co
     set_text(record, "build", session_target_build(checking, found->target));
     json_object_set_new(record, "shrunk", json_true());
     json_object_set_new(about, "finding", record);
+    if (c->around.tries > 0) {
+        frequency measured;
+        if (!frequency_measure(checking, c, found->target, found->key, measuring_seconds, &measured, error)) {
+            return false;
+        }
+        json_object_set_new(record, "frequency", frequency_to_json(measured));
+        c->around.tries = MAX(c->around.tries, frequency_tries_needed(measured));
+    }
     return record_outputs(checking, c, found, error);
 }
 
@@ -187,6 +210,7 @@ bool store_shrink(const char *folder, const char *key, session *checking, double
     g_auto(op_case) c = {0};
     g_autoptr(json_t) about = NULL;
     g_autofree verdict *result = g_new(verdict, 1);
+    session_renew(checking);
     if (!case_file_read(path, session_settings(checking)->memory_limit, &c, &about, error) ||
         !session_check(checking, &c, NULL, result, NULL, error)) {
         return false;

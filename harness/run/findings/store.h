@@ -3,7 +3,7 @@
 #ifndef OPFUZZ_RUN_FINDINGS_STORE_H
 #define OPFUZZ_RUN_FINDINGS_STORE_H
 
-#include "harness/run/session/session.h"
+#include "harness/run/findings/frequency.h"
 
 #include <jansson.h>
 
@@ -38,6 +38,9 @@ bool store_shrink(const char *folder, const char *key, session *checking, double
 
 /* Notes in a saved finding that its case did not give it again in a fresh process. store_shrink does so by itself. */
 bool store_mark_unrepeated(const char *folder, const char *key, GError **error);
+
+/* Notes in a saved finding how often its case fails. */
+bool store_note_frequency(const char *folder, const char *key, frequency measured, GError **error);
 
 /* The keys saved in a folder, sorted, in an array that frees them. */
 GPtrArray *store_list(const char *folder);

@@ -104,6 +104,10 @@ bool crash_explain(const death *event, const check_settings *settings, const op_
                      report.place);
     } else if (report.type[0] == '\0') {
         explain_silence(event->wait_status, found);
+    } else if (report.race) {
+        finding_init(found, KIND_DATA_RACE, "a %s%s races with %s by another thread",
+                     report.access == ACCESS_READ ? "read" : "write", report.place, report.words);
+        set_detail(found, "", report.function);
     } else if (!explain_stray_access(&report, flight, c, found)) {
         explain_report(&report, found);
     }

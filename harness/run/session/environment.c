@@ -1,5 +1,6 @@
 #include "harness/run/session/environment.h"
 
+#include "harness/base/installation.h"
 #include "harness/case/registry.h"
 
 /* Reports are symbolised by the parent, which remembers what it looked up. Leaks are judged call by call, not at exit,
@@ -14,6 +15,10 @@ GStrv worker_environment(void) {
         {"ASAN_OPTIONS", COMMON_OPTIONS ":detect_odr_violation=0:print_legend=0:quarantine_size_mb=16:"
                                         "malloc_context_size=8:intercept_tls_get_addr=0"},
         {"UBSAN_OPTIONS", COMMON_OPTIONS ":print_stacktrace=1:report_error_type=1"},
+        /* It cannot see how libraries without instrumentation synchronise, OpenMP's among them. */
+        {"TSAN_OPTIONS", COMMON_OPTIONS ":halt_on_error=1:ignore_noninstrumented_modules=1:report_thread_leaks=0:"
+                                        "report_signal_unsafe=0:die_after_fork=0:atexit_sleep_ms=0:detect_deadlocks=0:"
+                                        "stack_trace_format='    #%n %p (%m+%o)'"},
         {"OMP_WAIT_POLICY", "passive"},
     };
     GStrv environment = g_environ_unsetenv(op_pass_definitions(g_get_environ()), "LSAN_OPTIONS");
@@ -21,4 +26,8 @@ GStrv worker_environment(void) {
         environment = g_environ_setenv(environment, settings[i][0], settings[i][1], TRUE);
     }
     return environment;
+}
+
+char *worker_program(const check_settings *settings) {
+    return installation_path(settings->thread_sanitizer ? "libexec/opfuzz-race-worker" : "libexec/opfuzz-worker");
 }

@@ -2,10 +2,13 @@
 #ifndef OPFUZZ_RUN_SESSION_ENVIRONMENT_H
 #define OPFUZZ_RUN_SESSION_ENVIRONMENT_H
 
-#include <glib.h>
+#include "harness/case/settings.h"
 
-/* Our own, with the sanitizer options that death.h relies on, which suit AFL++ too, and OpenMP threads that sleep when
- * idle. Add to it with g_environ_setenv. Free it. */
+/* Our own, with the sanitizer options that crash_finding.h relies on, which suit AFL++ too, and OpenMP threads that
+ * sleep when idle. Add to it with g_environ_setenv. Free it. */
 GStrv worker_environment(void);
+
+/* The path of the worker for sessions and libFuzzer. Free it. */
+char *worker_program(const check_settings *settings);
 
 #endif

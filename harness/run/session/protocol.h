@@ -26,10 +26,24 @@ bool shared_tensors_pack(shared_tensors *out, const op_case *c, int first, int l
 /* A slot's fill, which borrows its values from the block. The block must be reserved up to `end`. */
 fill shared_tensors_view(const shared_tensors *in, int slot, const shared_block *block);
 
+/* A list of calls in the block, each after its size. */
+typedef struct {
+    guint count;
+    size_t start;
+    size_t end;
+} shared_calls;
+
+bool shared_calls_pack(shared_calls *out, const GPtrArray *calls, shared_block *block, size_t start, GError **error);
+
+/* A copy, or NULL for no calls. The block must be reserved up to `end`. */
+GPtrArray *shared_calls_unpack(const shared_calls *in, const shared_block *block);
+
 typedef struct {
     int op_index;
     op_case outline; /* its pointers mean nothing */
     shared_tensors elements;
+    shared_calls earlier;
+    shared_calls concurrent; /* last in the block */
     check_request request;
     double timeout;
     bool record;

@@ -58,10 +58,25 @@ static void find_place(sanitizer_report *report, const char *text, const target_
     }
 }
 
+/* Which of the two accesses came first is chance, so the order of their functions' names decides. */
+static void read_race(sanitizer_report *report, const char *text, const target_spec *blamed) {
+    g_autofree char *previous = capture("(?s)^  Previous (.*)", text);
+    sanitizer_report other = {0};
+    find_place(&other, previous, blamed);
+    if (other.function[0] != '\0' && (report->function[0] == '\0' || strcmp(other.function, report->function) < 0)) {
+        g_strlcpy(report->function, other.function, sizeof report->function);
+    }
+    g_autofree char *access = capture("^  ((?:Atomic )?(?:[Rr]ead|[Ww]rite)) of size", text);
+    g_autofree char *other_access = capture("\\A(.*?) of size", previous);
+    report->access = strstr(access, "ead") != NULL ? ACCESS_READ : ACCESS_WRITE;
+    g_snprintf(report->words, sizeof report->words, "a %s%.200s", other_access, other.place);
+}
+
 void sanitizer_report_read(sanitizer_report *report, const char *log, const target_spec *blamed) {
     *report = (sanitizer_report){0};
     /* What the target itself printed comes first. */
-    g_autofree char *text = capture("(?s)((?:==\\d+==ERROR: |:\\d+: runtime error: ).*)", log);
+    g_autofree char *text =
+        capture("(?s)((?:==\\d+==ERROR: |WARNING: ThreadSanitizer: |:\\d+: runtime error: ).*)", log);
     g_autofree char *type = capture("^SUMMARY: \\w+Sanitizer: ([\\w-]+)", text);
     g_snprintf(report->type, sizeof report->type, "%s%s", g_ascii_isupper(type[0]) ? "SIG" : "", type);
     report->undefined = text[0] == ':';
@@ -77,4 +92,8 @@ void sanitizer_report_read(sanitizer_report *report, const char *log, const targ
     report->address = capture_number("ERROR: .* address (0x[0-9a-f]+)", text);
     report->size = capture_number("^(?:READ|WRITE) of size (\\d+)", text);
     find_place(report, text, blamed);
+    report->race = g_str_has_prefix(text, "WARNING: ThreadSanitizer: data race");
+    if (report->race) {
+        read_race(report, text, blamed);
+    }
 }

@@ -10,6 +10,7 @@ typedef enum { ACCESS_UNKNOWN, ACCESS_READ, ACCESS_WRITE } access_kind;
 typedef struct {
     char type[64];      /* the sanitizer's word: "SIGSEGV", "heap-buffer-overflow", "signed-integer-overflow" */
     bool undefined;     /* it came from UndefinedBehaviorSanitizer */
+    bool race;          /* ThreadSanitizer saw one; `words` then tell of the other access */
     char words[320];    /* the text of that, of a failed assertion, or of an exception */
     char exception[64]; /* the type of one that nothing caught */
     access_kind access;

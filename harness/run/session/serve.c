@@ -54,13 +54,17 @@ static bool start(server *self, GError **error) {
 static bool check(server *self, GError **error) {
     worker_request *asked = &self->asked;
     op_case *c = &asked->outline;
-    if (!shared_block_reserve(&self->elements, asked->elements.end, error)) {
+    if (!shared_block_reserve(&self->elements, asked->concurrent.end, error)) {
         return false;
     }
     c->op = op_at(asked->op_index);
     for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
         c->operands[slot].elements = shared_tensors_view(&asked->elements, slot, &self->elements);
     }
+    g_autoptr(GPtrArray) earlier = shared_calls_unpack(&asked->earlier, &self->elements);
+    g_autoptr(GPtrArray) concurrent = shared_calls_unpack(&asked->concurrent, &self->elements);
+    c->around.earlier = earlier;
+    c->around.concurrent = concurrent;
     self->settings.timeout = asked->timeout;
     g_auto(op_case) record = {0};
     if (!checker_check(self->checking, c, &asked->request, &self->reply.result, asked->record ? &record : NULL,

@@ -1,6 +1,7 @@
 #include "harness/run/session/session.h"
 
 #include "harness/base/process/scratch.h"
+#include "harness/case/circumstances.h"
 #include "harness/run/session/worker.h"
 #include "harness/targets/npu/device_lock.h"
 #include "harness/targets/plugin_build.h"
@@ -17,6 +18,7 @@ struct session {
     GString *log;
     checker *local; /* one of these two */
     session_worker *worker;
+    session *for_races; /* made when a case first asks for ThreadSanitizer */
 };
 
 static int count_targets(const check_settings *settings, target_kind kind) {
@@ -91,6 +93,7 @@ void session_destroy(session *self) {
         return;
     }
     g_clear_pointer(&self->worker, session_worker_destroy);
+    session_destroy(self->for_races);
     g_clear_pointer(&self->local, checker_destroy);
     for (guint i = 0; i < self->builds->len; i++) {
         close(g_array_index(self->builds, int, i));
@@ -120,7 +123,15 @@ static bool check_in_worker(session *self, const op_case *c, check_request reque
     bool died = true;
     verdict_clear(result);
     while (died && (everyone & ~request.skip_targets) != 0) {
-        if (!session_worker_check(self->worker, c, &request, part, record, self->log, &died, error)) {
+        /* A sequence starts from a fresh process, and leaves its state to no other case. */
+        if (c->around.earlier != NULL) {
+            session_suspend(self);
+        }
+        bool checked = session_worker_check(self->worker, c, &request, part, record, self->log, &died, error);
+        if (c->around.earlier != NULL) {
+            session_suspend(self);
+        }
+        if (!checked) {
             return false;
         }
         verdict_merge(result, part);
@@ -133,15 +144,72 @@ static bool check_in_worker(session *self, const op_case *c, check_request reque
     return true;
 }
 
+/* Wrong values that the last call also gives without the earlier ones are an ordinary fault, with an ordinary key. */
+static bool recheck_alone(session *self, const op_case *c, check_request request, verdict *result, GError **error) {
+    g_auto(op_case) alone = {0};
+    case_copy(&alone, c);
+    calls_set(&alone.around.earlier, NULL);
+    g_autofree verdict *own = g_new(verdict, 1);
+    for (int target = 0; target < self->settings.target_count; target++) {
+        const finding *found = verdict_find_of_target(result, target, finding_is_of_values);
+        request.skip_targets = ~(UINT32_C(1) << target);
+        if (found != NULL && !check_in_worker(self, &alone, request, own, NULL, error)) {
+            return false;
+        }
+        if (found != NULL && verdict_find_of_target(own, target, finding_is_of_values) != NULL) {
+            result->findings[found - result->findings] = result->findings[--result->finding_count];
+            verdict_merge(result, own);
+        }
+    }
+    return true;
+}
+
+/* Cases that ask for ThreadSanitizer go to a second session, with its own builds and worker. */
+static session *session_for(session *self, const op_case *c, GError **error) {
+    if (!c->around.thread_sanitizer || self->settings.thread_sanitizer ||
+        !has_target_kind(&self->settings, TARGET_SOURCE)) {
+        return self;
+    }
+    if (self->for_races == NULL) {
+        g_autofree check_settings *settings = g_memdup2(&self->settings, sizeof self->settings);
+        settings->thread_sanitizer = true;
+        self->for_races = session_create(settings, error);
+    }
+    if (self->for_races != NULL) {
+        self->for_races->settings.timeout = self->settings.timeout;
+    }
+    return self->for_races;
+}
+
+static bool check_until_failure(session *self, const op_case *c, check_request request, verdict *result,
+                                op_case *record, GError **error) {
+    int tries = 0;
+    do {
+        g_string_truncate(self->log, 0);
+        if (!check_in_worker(self, c, request, result, record, error)) {
+            return false;
+        }
+    } while (result->outcome == OUTCOME_PASS && ++tries < c->around.tries);
+    return c->around.earlier == NULL || recheck_alone(self, c, request, result, error);
+}
+
 bool session_check(session *self, const op_case *c, const check_request *request, verdict *result, op_case *record,
                    GError **error) {
     check_request asked = request != NULL ? *request : (check_request){0};
     g_string_truncate(self->log, 0);
-    if (c->op->number >= self->op_count && !session_refresh(self, error)) {
+    if (self->local != NULL) {
+        return checker_check(self->local, c, &asked, result, record, error);
+    }
+    session *chosen = session_for(self, c, error);
+    bool has_other_calls = c->around.earlier != NULL || c->around.concurrent != NULL;
+    if (chosen == NULL || ((has_other_calls || c->op->number >= chosen->op_count) && !session_refresh(chosen, error))) {
         return false;
     }
-    return self->local != NULL ? checker_check(self->local, c, &asked, result, record, error)
-                               : check_in_worker(self, c, asked, result, record, error);
+    bool checked = check_until_failure(chosen, c, asked, result, record, error);
+    if (chosen != self) {
+        g_string_assign(self->log, chosen->log->str);
+    }
+    return checked;
 }
 
 void session_set_timeout(session *self, double seconds) {
@@ -157,6 +225,15 @@ void session_interrupt(session *self, bool on) {
 void session_suspend(session *self) {
     if (self->worker != NULL) {
         session_worker_stop(self->worker);
+    }
+    if (self->for_races != NULL) {
+        session_suspend(self->for_races);
+    }
+}
+
+void session_renew(session *self) {
+    if (!has_external_target(&self->settings)) {
+        session_suspend(self);
     }
 }
 

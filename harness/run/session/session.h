@@ -22,7 +22,8 @@ bool session_refresh(session *self, GError **error);
 op_set session_target_ops(const session *self, int index);
 const char *session_target_build(const session *self, int index);
 
-/* As checker_check. A NULL `request` is the thorough check. */
+/* As checker_check. A NULL `request` is the thorough check. It keeps to all the circumstances of the case, and so
+ * tries it again until it fails, or starts a fresh worker, where those say so. */
 bool session_check(session *self, const op_case *c, const check_request *request, verdict *result, op_case *record,
                    GError **error);
 
@@ -35,6 +36,9 @@ void session_interrupt(session *self, bool on);
 
 /* Ends the worker, which frees a device for another process. The next check starts a new one. */
 void session_suspend(session *self);
+
+/* The same where a fresh process is cheap, which it is not for Python or an NPU. */
+void session_renew(session *self);
 
 /* What the worker printed during the last check, such as a sanitizer's report. */
 const char *session_log(const session *self);

@@ -1,7 +1,7 @@
 #include "harness/run/session/worker.h"
 
-#include "harness/base/installation.h"
 #include "harness/base/process/channel.h"
+#include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/run/session/crash_finding.h"
 #include "harness/run/session/environment.h"
@@ -72,7 +72,7 @@ static bool spawn(session_worker *self, GError **error) {
         !shared_block_open(&self->elements, KEPT_ELEMENT_BYTES, error) || !channel_open(ends, error)) {
         return false;
     }
-    g_autofree char *program = installation_path("libexec/opfuzz-worker");
+    g_autofree char *program = worker_program(self->settings);
     g_auto(GStrv) environment = worker_environment();
     process_plan plan = {.argv = (const char *const[]){program, "serve", NULL},
                          .environment = (const char *const *)environment,
@@ -161,6 +161,16 @@ static bool reads_recordings(const check_settings *settings) {
     return false;
 }
 
+static int64_t memory_of_largest(const GPtrArray *calls) {
+    g_auto(op_case) c = {0};
+    int64_t most = 0;
+    for (guint i = 0; i < calls_count(calls); i++) {
+        calls_get(calls, i, &c);
+        most = MAX(most, case_memory(&c));
+    }
+    return most;
+}
+
 static bool ask(session_worker *self, const op_case *c, const check_request *request, bool record, bool *died,
                 GError **error) {
     worker_request asked = {.op_index = c->op->number,
@@ -170,10 +180,13 @@ static bool ask(session_worker *self, const op_case *c, const check_request *req
                             .record = record};
     int slots = reads_recordings(self->settings) ? c->op->operand_count : c->op->input_count;
     if (!may_go_on(self, error) || (self->worker == NULL && !session_worker_start(self, NULL, error)) ||
-        !shared_tensors_pack(&asked.elements, c, 0, slots, &self->elements, 0, error)) {
+        !shared_tensors_pack(&asked.elements, c, 0, slots, &self->elements, 0, error) ||
+        !shared_calls_pack(&asked.earlier, c->around.earlier, &self->elements, asked.elements.end, error) ||
+        !shared_calls_pack(&asked.concurrent, c->around.concurrent, &self->elements, asked.earlier.end, error)) {
         return false;
     }
-    int64_t needed = case_memory(c) + SCRATCH_BYTES_AN_ELEMENT * MIN(case_work(c), CASE_MAX_ELEMENTS);
+    int64_t needed = case_memory(c) + memory_of_largest(c->around.earlier) + memory_of_largest(c->around.concurrent) +
+                     SCRATCH_BYTES_AN_ELEMENT * MIN(case_work(c), CASE_MAX_ELEMENTS);
     if (!converse(self, &asked, sizeof asked, watchdog_memory_bound(needed), INFINITY, died, error)) {
         session_worker_stop(self);
         return false;
@@ -197,11 +210,22 @@ static bool take_death(session_worker *self, const op_case *c, verdict *result, 
     g_autofree char *words = last_words(self, error);
     death event = {process_status(self->worker), self->alarm, words, self->flight.bytes};
     finding found;
-    bool blamed = words != NULL && crash_explain(&event, self->settings, c, &found, error);
+    int position = event.flight->earlier_call;
+    g_auto(op_case) earlier = {0};
+    if (position > 0) {
+        calls_get(c->around.earlier, (guint)position - 1, &earlier);
+    }
+    bool blamed = words != NULL && crash_explain(&event, self->settings, position > 0 ? &earlier : c, &found, error);
+    if (blamed && position > 0) {
+        g_autofree char *message = g_strdup_printf("in earlier call %d: %s", position, found.message);
+        g_strlcpy(found.message, message, sizeof found.message);
+        found.slot = -1; /* it was a slot of that call */
+    }
     if (blamed) {
         g_string_append(log, words);
         verdict_clear(result);
         result->valid = event.flight->valid;
+        result->fatal_earlier_call = position;
         result->fatal_targets = UINT32_C(1) << found.target;
         verdict_add(result, &found);
     }

@@ -1,13 +1,18 @@
 #include "harness/run/shrink/shrink.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/case/wire.h"
+#include "harness/run/findings/frequency.h"
 #include "harness/run/shrink/shrinker.h"
 
 #include <xxhash.h>
 
 /* Later rounds seldom gain anything. */
 enum { MOST_ROUNDS = 5 };
+
+/* So that a fault which comes only sometimes does not become rarer as it shrinks. */
+enum { FAILURES_IN_A_ROW = 4 };
 
 static const double first_soft_timeout = 0.1;
 static const double soft_timeout_per_element = 2e-7;
@@ -25,13 +30,19 @@ static bool is_new(shrinker *self, const op_case *c) {
     size_t size = wire_encode(c, NULL, 0);
     g_autofree uint8_t *bytes = g_malloc(size);
     uint64_t hash = XXH3_64bits(bytes, wire_encode(c, bytes, size));
+    for (guint i = 0; i < calls_count(c->around.earlier); i++) {
+        hash = hash * 31 + g_bytes_hash(c->around.earlier->pdata[i]);
+    }
+    for (guint i = 0; i < calls_count(c->around.concurrent); i++) {
+        hash = hash * 37 + g_bytes_hash(c->around.concurrent->pdata[i]);
+    }
     return g_hash_table_add(self->tried, g_memdup2(&hash, sizeof hash));
 }
 
 /* A target that is sent no invalid calls must not get one from here. */
-static bool is_same_kind_of_call(shrinker *self, const op_case *c) {
+bool shrinker_is_like(shrinker *self, const op_case *c, const char *broken_rule) {
     return case_check_size(c, session_settings(self->checking)->memory_limit, NULL) && case_check_overlap(c, NULL) &&
-           g_str_equal(oracle_query_broken_rule(self->query, c), self->broken_rule);
+           g_str_equal(oracle_query_broken_rule(self->query, c), broken_rule);
 }
 
 static const finding *check(shrinker *self, const op_case *c) {
@@ -48,7 +59,26 @@ static const finding *check(shrinker *self, const op_case *c) {
     if (checked && self->takes_any_key && self->result.finding_count > 0) {
         return &self->result.findings[0];
     }
-    return checked ? verdict_find(&self->result, self->found.key) : NULL;
+    return checked && self->result.fatal_earlier_call == 0 ? verdict_find(&self->result, self->found.key) : NULL;
+}
+
+/* Checks the whole case with the candidate in its place, and keeps it so if it still fails. */
+static bool still_fails(shrinker *self) {
+    g_autoptr(GPtrArray) before = self->list != NULL ? g_steal_pointer(self->list) : NULL;
+    if (before != NULL) {
+        *self->list = calls_splice(before, self->position, 1, &self->candidate);
+    }
+    const op_case *c = before != NULL ? self->whole : &self->candidate;
+    const finding *again = check(self, c);
+    for (int failures = 1; again != NULL && c->around.tries > 0 && failures < FAILURES_IN_A_ROW; failures++) {
+        again = check(self, c);
+    }
+    if (before == NULL && again != NULL) {
+        self->found = *again;
+    } else if (before != NULL && again == NULL) {
+        calls_set(self->list, g_steal_pointer(&before));
+    }
+    return again != NULL;
 }
 
 static void take_candidate(shrinker *self) {
@@ -58,29 +88,34 @@ static void take_candidate(shrinker *self) {
     self->gains++;
 }
 
-bool shrinker_offer(shrinker *self) {
+bool shrinker_offer_calls(shrinker *self) {
     op_case *candidate = &self->candidate;
     if (shrinker_stopped(self)) {
         return false;
     }
-    if (!is_same_kind_of_call(self, candidate)) {
+    if (!shrinker_is_like(self, candidate, self->broken_rule)) {
         if (case_has_recordings(candidate)) {
             return false;
         }
         case_infer_outputs(candidate);
-        if (!is_same_kind_of_call(self, candidate)) {
+        if (!shrinker_is_like(self, candidate, self->broken_rule)) {
             return false;
         }
     }
-    const finding *again = is_new(self, candidate) ? check(self, candidate) : NULL;
-    if (again != NULL) {
-        self->found = *again;
+    case_lay_out_in_place(candidate);
+    bool taken = is_new(self, candidate) && still_fails(self);
+    if (taken) {
         take_candidate(self);
     }
-    return again != NULL;
+    return taken;
 }
 
-static void run_passes(shrinker *self) {
+bool shrinker_offer(shrinker *self) {
+    circumstances_copy(&self->candidate.around, &self->best->around);
+    return shrinker_offer_calls(self);
+}
+
+static void shrink_one_call(shrinker *self) {
     g_hash_table_remove_all(self->tried);
     is_new(self, self->best);
     shrink_to_cell(self);
@@ -92,6 +127,47 @@ static void run_passes(shrinker *self) {
         shrink_attributes(self);
         shrink_shapes(self);
         shrink_values(self);
+    }
+}
+
+/* The finding's place tells nothing about these calls. */
+static void shrink_other_calls(shrinker *self, GPtrArray **list) {
+    g_auto(op_case) call = {0};
+    shrinker own = *self;
+    self->best = &call;
+    self->list = list;
+    self->found.slot = -1;
+    for (self->position = 0; self->position < calls_count(*list) && !shrinker_stopped(self); self->position++) {
+        calls_get(*list, self->position, &call);
+        self->broken_rule = oracle_query_broken_rule(self->query, &call);
+        shrink_one_call(self);
+    }
+    self->best = self->whole;
+    self->list = NULL;
+    self->found = own.found;
+    self->broken_rule = own.broken_rule;
+}
+
+static void try_out_of_place(shrinker *self) {
+    if (case_is_in_place(self->best)) {
+        memset(shrinker_draft(self)->around.in_place, 0, sizeof self->best->around.in_place);
+        shrinker_offer_calls(self);
+    }
+}
+
+static void run_passes(shrinker *self) {
+    g_hash_table_remove_all(self->tried);
+    shrink_drop_calls(self);
+    try_out_of_place(self);
+    shrink_calls_together(self);
+    shrink_one_call(self);
+    if (self->whole->around.earlier != NULL || self->whole->around.concurrent != NULL) {
+        int64_t gains = self->gains;
+        shrink_other_calls(self, &self->whole->around.earlier);
+        shrink_other_calls(self, &self->whole->around.concurrent);
+        if (self->gains > gains) {
+            run_passes(self);
+        }
     }
 }
 
@@ -137,10 +213,30 @@ static void shrink_recording(shrinker *self) {
     }
 }
 
+/* Candidates are checked one after another in one worker, and each only once. What comes of that must also fail in a
+ * fresh one, time after time, or the case stays as it was. */
+static void shrink_live(shrinker *self) {
+    op_case *c = self->whole;
+    g_auto(op_case) original = {0};
+    case_drop_recordings(c);
+    case_copy(&original, c);
+    c->around.tries = MIN(c->around.tries, 1);
+    (self->found.kind == KIND_HANG ? shrink_hang : run_passes)(self);
+    bool steady = false;
+    if (self->error == NULL && self->gains > 0) {
+        frequency_is_steady(self->checking, c, &self->found, &steady, &self->error);
+    }
+    c->around.tries = original.around.tries;
+    if (!steady) {
+        case_copy(c, &original);
+    }
+}
+
 bool shrink_case(session *checking, op_case *c, const finding *found, double seconds, GError **error) {
     g_autoptr(oracle_query) query = oracle_query_create();
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     shrinker self = {
+        .whole = c,
         .best = c,
         .found = *found,
         .checking = checking,
@@ -154,8 +250,7 @@ bool shrink_case(session *checking, op_case *c, const finding *found, double sec
     if (session_settings(checking)->targets[found->target].kind == TARGET_RECORDED) {
         shrink_recording(&self);
     } else {
-        case_drop_recordings(c);
-        (found->kind == KIND_HANG ? shrink_hang : run_passes)(&self);
+        shrink_live(&self);
     }
     case_release(&self.candidate);
     if (self.error != NULL) {
