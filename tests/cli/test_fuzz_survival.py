@@ -43,11 +43,11 @@ def test_a_slow_call_is_no_hang():
     assert run_file()["ops"]["AddExample"]["skips"]["given up as too slow"] > 0
 
 
-@pytest.mark.parametrize("mistake, kind", [("if (n > 0) out[0] = 12345;", "wrong-value"), ("abort();", "crash")])
-def test_a_fault_that_needs_earlier_calls_is_kept_and_marked(mistake, kind):
-    kernel = write_kernel(f"static int calls; if (++calls > 50) {{ {mistake} }}")
+@pytest.mark.parametrize("mistake", ["out[0] = 12345;", "abort();"])
+def test_a_fault_that_nothing_repeats_is_kept_and_marked(mistake):
+    kernel = write_kernel(f'if (n > 2 && symlink("once", "once") == 0) {{ {mistake} }}')
     outcome = fuzz("--target", kernel, "--op", "add_example", "--runs", 100, *FITTED, status=1)
-    assert ("AddExample", kind) in kinds(outcome)
+    assert outcome["findings"]
     assert not any(found["repeats"] or not Path(found["case"]).exists() for found in outcome["findings"])
 
 

@@ -1,5 +1,7 @@
 #include "harness/run/fuzz/confirm.h"
 
+#include "harness/case/circumstances.h"
+#include "harness/run/fuzz/reproduce.h"
 #include "harness/run/job/worker_crash.h"
 #include "harness/run/session/crash_finding.h"
 
@@ -7,15 +9,16 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-enum { RECORDED_OUTPUTS = 1 << 16, SOFT_TIMEOUT_GROWTH = 4 };
+enum { SOFT_TIMEOUT_GROWTH = 4, MOST_FRUITLESS_SEARCHES = 4 };
 
-/* Seconds. A remote target has its whole time at first, since it may compile or load something on any call. */
+/* Seconds. An external target has its whole time at first, since it may compile or load something on any call. */
 static const double first_soft_timeout = 0.5;
 static const double soft_timeout_after_hang = 0.03;
 static const double external_soft_timeout_after_hang = 1;
 
 /* Past the run's time: enough for one small call to prove hung under the default limit. */
 static const double hang_overtime = 7;
+static const double longest_search = 60; /* for the circumstances of one finding */
 
 void confirm_set_soft_timeouts(run_state *run) {
     for (int op = 0; op < op_count(); op++) {
@@ -56,16 +59,6 @@ bool confirm_is_needed(const finding_list *findings, const job_event *event) {
     return another_may_hang && !late && sighting_is_examined(event->sighting);
 }
 
-/* `record` becomes the case as a finding should hold it. */
-static bool check_for_evidence(const run_context *context, const op_case *c, const check_request *request,
-                               verdict *result, op_case *record, GError **error) {
-    bool recorded = case_output_count(c) <= RECORDED_OUTPUTS;
-    if (!recorded) {
-        case_copy(record, c);
-    }
-    return session_check(context->checking, c, request, result, recorded ? record : NULL, error);
-}
-
 static bool confirms(const verdict *result, const job_event *event) {
     if (event->kind == EVENT_DEATH) {
         /* Only a death bears out a death, unless that was in no call of this very case. */
@@ -93,23 +86,92 @@ static double seconds_into_run(const run_context *context, const job_event *even
     return (double)(event->time - context->start) / G_USEC_PER_SEC;
 }
 
-/* What a job saw and the session did not: the target is flaky, or carries state from call to call. */
-static bool enter_unrepeated(finding_list *findings, const job_event *event, const op_case *c, GError **error) {
-    run_context *context = findings->context;
-    if (event->kind == EVENT_DEATH && (event->alarm == ALARM_MEMORY || (event->silent && event->alarm == ALARM_NONE &&
-                                                                        event->sighting < SILENT_DEATHS))) {
+/* A worker that was killed or grew too large tells nothing about its last case. */
+static bool is_excused(run_context *context, const job_event *event) {
+    bool excused = event->kind == EVENT_DEATH &&
+                   (event->alarm == ALARM_MEMORY ||
+                    (event->silent && event->alarm == ALARM_NONE && event->sighting < SILENT_DEATHS));
+    if (excused) {
         context_notice(context, "a worker %s; its last case passes in a fresh process, and a new worker took over",
                        event->alarm == ALARM_MEMORY ? "grew too large" : "was killed");
-        return true;
     }
-    finding found = event->found;
-    if (event->kind == EVENT_DEATH && !explain_lone_death(context, event, c, &found, error)) {
+    return excused;
+}
+
+static bool enter(finding_list *findings, const job_event *event, const examination *examined, bool repeats,
+                  GError **error) {
+    finding_report seen = {
+        &examined->record, &examined->result, examined->log, repeats, seconds_into_run(findings->context, event),
+        event->cases,      examined->measured};
+    return finding_list_add(findings, &seen, error);
+}
+
+/* With --concurrent, the job made the case beside the latest calls before it. */
+static void add_concurrent_calls(op_case *c, const GPtrArray *history) {
+    enum { LOOKED_AT = 64 };
+    g_auto(op_case) earlier = {0};
+    const GBytes *last = NULL;
+    for (guint i = history->len - MIN(history->len, LOOKED_AT); i < history->len; last = history->pdata[i++]) {
+        if (history->pdata[i] != last) {
+            calls_get(history, i, &earlier);
+            calls_keep_for_concurrency(&c->around.concurrent, &earlier);
+        }
+    }
+}
+
+/* A known list that holds the finding as it was seen must go on covering it. */
+static bool is_race(const run_context *context, examination *examined, const finding *wanted) {
+    bool known = context->settings->known != NULL && known_list_match(context->settings->known, wanted->key) != NULL;
+    return !known && reproduce_as_race(examined, wanted);
+}
+
+/* A case that has failed alone needs no other calls. */
+static bool search_circumstances(const run_context *context, const job_event *event, examination *examined,
+                                 const finding *wanted, bool failed_alone, bool *found, GError **error) {
+    if (!failed_alone && !reproduce_as_sequence(examined, event->earlier, wanted, found, error)) {
         return false;
     }
-    g_autofree verdict *result = g_new0(verdict, 1);
-    verdict_add(result, &found);
-    finding_report seen = {c, result, event->text, false, seconds_into_run(context, event), event->cases};
-    return finding_list_add(findings, &seen, error);
+    if (!*found && !failed_alone && context->settings->search.concurrent) {
+        add_concurrent_calls(&examined->c, event->earlier);
+    }
+    *found = *found || is_race(context, examined, wanted);
+    return *found || reproduce_by_trying(examined, wanted, found, error);
+}
+
+/* For a finding that a plain check does not give every time. If nothing repeats it, it is entered as it was seen. */
+static bool pursue(finding_list *findings, const job_event *event, examination *examined, const finding *wanted,
+                   bool failed_alone, GError **error) {
+    run_context *context = findings->context;
+    int op = examined->c.op->number;
+    uint32_t target_bit = UINT32_C(1) << wanted->target;
+    /* State or a race gives wrong values of every description, and all of them are that one fault. */
+    if (finding_list_has(findings, wanted->key) ||
+        (finding_is_of_values(wanted) && (findings->circumstantial_targets[op] & target_bit) != 0)) {
+        return true;
+    }
+    bool found = false;
+    if (findings->fruitless_searches[op] < MOST_FRUITLESS_SEARCHES) {
+        g_autoptr(GError) cause = NULL;
+        context_begin_optional(context, MIN(context_seconds_left(context) + hang_overtime, longest_search));
+        bool searched = search_circumstances(context, event, examined, wanted, failed_alone, &found, &cause);
+        if (!context_end_optional(context) && !searched) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        found = found && searched;
+    }
+    findings->fruitless_searches[op] += !found;
+    if (found && (finding_is_of_values(wanted) || finding_is_of_values(&examined->result.findings[0]))) {
+        findings->circumstantial_targets[op] |= target_bit;
+    }
+    if (!found) {
+        wire_decode(event->input, event->size, INT64_MAX, &examined->record, NULL);
+        verdict_clear(&examined->result);
+        verdict_add(&examined->result, wanted);
+        g_free(examined->log);
+        examined->log = g_strdup(event->text);
+    }
+    return enter(findings, event, examined, found, error);
 }
 
 static void adjust_soft_timeout(const run_context *context, const job_event *event) {
@@ -122,30 +184,60 @@ static void adjust_soft_timeout(const run_context *context, const job_event *eve
     }
 }
 
-/* Checks the case in the session, and enters what that finds. Ctrl-C need not wait for a hang, and sets `cut`. */
-static bool recheck(finding_list *findings, const job_event *event, const op_case *c, const check_request *request,
-                    verdict *result, bool *cut, GError **error) {
-    run_context *context = findings->context;
-    if (!has_external_target(session_settings(context->checking))) {
-        session_suspend(context->checking); /* a fresh process is cheap */
+/* Enters what the latest check gave, but pursues a finding that may not come again. */
+static bool enter_checked(finding_list *findings, const job_event *event, examination *examined, GError **error) {
+    verdict *result = &examined->result;
+    g_autofree verdict *all = g_memdup2(result, sizeof *result);
+    const finding *unsteady = NULL;
+    result->finding_count = 0;
+    for (const finding *found = all->findings; found < all->findings + all->finding_count; found++) {
+        const finding *varying = verdict_find_of_target(all, found->target, finding_is_nondeterminism);
+        bool steady = varying == NULL || !finding_is_of_values(found);
+        if (steady && !finding_list_has(findings, found->key) &&
+            !frequency_is_steady(examined->checking, &examined->c, found, &steady, error)) {
+            return false;
+        }
+        if (steady) {
+            verdict_add(result, found);
+        } else {
+            unsteady = varying != NULL ? varying : found;
+        }
     }
+    bool entered = enter(findings, event, examined, true, error) &&
+                   (unsteady == NULL || pursue(findings, event, examined, unsteady, true, error));
+    *result = *all;
+    return entered;
+}
+
+/* Checks the case alone, and enters what that finds. Ctrl-C need not wait for a hang, and sets `cut`. */
+static bool recheck(finding_list *findings, const job_event *event, examination *examined, const check_request *request,
+                    bool *cut, GError **error) {
+    run_context *context = findings->context;
+    if (!wire_decode(event->input, event->size, INT64_MAX, &examined->c, error)) {
+        return false;
+    }
+    examined->c.around.thread_sanitizer = session_settings(context->checking)->thread_sanitizer;
+    examined->measured = (frequency){0, 0};
+    (findings->circumstantial_targets[event->op] != 0 ? session_suspend : session_renew)(context->checking);
     if (is_slow(event)) {
         context_begin_optional(context, context_seconds_left(context) + hang_overtime);
     }
-    g_auto(op_case) record = {0};
     g_autoptr(GError) cause = NULL;
-    bool checked = check_for_evidence(context, c, request, result, &record, &cause);
+    bool checked = examination_check(examined, request, &cause);
     *cut = is_slow(event) && context_end_optional(context);
-    if (*cut) {
-        return true;
-    }
-    if (!checked) {
+    if (!*cut && !checked) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    g_autofree char *log = g_strdup(session_log(context->checking));
-    finding_report seen = {&record, result, log, true, seconds_into_run(context, event), event->cases};
-    return finding_list_add(findings, &seen, error);
+    return *cut || enter_checked(findings, event, examined, error);
+}
+
+/* What a job saw and the session did not. */
+static bool pursue_event(finding_list *findings, const job_event *event, examination *examined, GError **error) {
+    finding found = event->found;
+    return is_excused(findings->context, event) ||
+           ((event->kind != EVENT_DEATH || explain_lone_death(findings->context, event, &examined->c, &found, error)) &&
+            pursue(findings, event, examined, &found, false, error));
 }
 
 /* AFL++ runs every case in a fork, where a call may wait in vain for the threads that its library started. */
@@ -160,11 +252,11 @@ static bool check_fork_is_not_to_blame(const run_context *context, const job_eve
 
 bool confirm_event(finding_list *findings, const job_event *event, GError **error) {
     run_context *context = findings->context;
-    g_auto(op_case) c = {0};
-    g_autofree verdict *result = g_new(verdict, 1);
+    g_autoptr(examination) examined = g_new0(examination, 1);
+    examined->checking = context->checking;
+    const verdict *result = &examined->result;
     bool cut = false;
-    if (!wire_decode(event->input, event->size, INT64_MAX, &c, error) ||
-        !recheck(findings, event, &c, is_slow(event) ? &event->request : NULL, result, &cut, error)) {
+    if (!recheck(findings, event, examined, is_slow(event) ? &event->request : NULL, &cut, error)) {
         return false;
     }
     if (cut) {
@@ -175,13 +267,14 @@ bool confirm_event(finding_list *findings, const job_event *event, GError **erro
     }
     /* That was the check that `opfuzz replay` will make. Another fault may have hidden what the job's own check saw. */
     if (!is_slow(event) && result->finding_count > 0 && !confirms(result, event) &&
-        !recheck(findings, event, &c, &event->request, result, &cut, error)) {
+        !recheck(findings, event, examined, &event->request, &cut, error)) {
         return false;
     }
     if (result->finding_count == 0 && !check_fork_is_not_to_blame(context, event, error)) {
         return false;
     }
-    bool entered = event->kind == EVENT_SLOW || confirms(result, event) || enter_unrepeated(findings, event, &c, error);
+    bool entered =
+        event->kind == EVENT_SLOW || confirms(result, event) || pursue_event(findings, event, examined, error);
     adjust_soft_timeout(context, event);
     return entered;
 }

@@ -60,7 +60,8 @@ static bool save(finding_list *self, const finding_report *seen, const fuzz_find
     }
     return store_save(settings->folder, session_settings(context->checking), seen->c, seen->result, found, seen->log,
                       error) &&
-           (seen->repeats || store_mark_unrepeated(settings->folder, found->key, error));
+           (seen->repeats || store_mark_unrepeated(settings->folder, found->key, error)) &&
+           (seen->measured.tries == 0 || store_note_frequency(settings->folder, found->key, seen->measured, error));
 }
 
 static bool enter(finding_list *self, const finding_report *seen, const finding *found, GError **error) {

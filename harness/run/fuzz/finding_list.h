@@ -2,12 +2,15 @@
 #ifndef OPFUZZ_RUN_FUZZ_FINDING_LIST_H
 #define OPFUZZ_RUN_FUZZ_FINDING_LIST_H
 
+#include "harness/run/findings/frequency.h"
 #include "harness/run/fuzz/context.h"
 
 /* Set `context`, and leave the rest zero. */
 typedef struct {
     run_context *context;
-    GQueue unshrunk; /* keys */
+    GQueue unshrunk;                           /* keys */
+    uint32_t circumstantial_targets[OP_LIMIT]; /* bit N: target N's values depend on earlier calls, threads or chance */
+    int fruitless_searches[OP_LIMIT];          /* for the circumstances of a finding */
 } finding_list;
 
 typedef struct {
@@ -17,6 +20,7 @@ typedef struct {
     bool repeats;
     double seconds; /* into the run, and after how many cases, it was first seen */
     int64_t cases;
+    frequency measured; /* no tries, unless it comes only sometimes */
 } finding_report;
 
 void finding_list_release(finding_list *self);

@@ -91,7 +91,7 @@ static job_event *next_unconfirmed(const finding_list *findings) {
     job_event *event = NULL;
     while ((event = g_async_queue_try_pop(context->unconfirmed)) != NULL &&
            !(wanted && confirm_is_needed(findings, event))) {
-        g_free(event);
+        event_destroy(event);
     }
     return event;
 }
@@ -103,7 +103,7 @@ static bool review(finding_list *findings, const tender *tending, GError **error
     bool well = true;
     for (int giant = 0; well;) {
         bool jobs_ended = tending->jobs_ended;
-        g_autofree job_event *unconfirmed_event = next_unconfirmed(findings);
+        g_autoptr(job_event) unconfirmed_event = next_unconfirmed(findings);
         if (unconfirmed_event == NULL && findings->unshrunk.length == 0 && !more_giants) {
             if (jobs_ended) {
                 break;
@@ -185,7 +185,7 @@ bool fuzz_run(session *checking, const fuzz_settings *settings, const fuzz_obser
     if (link == NULL) {
         return false;
     }
-    g_autoptr(GAsyncQueue) unconfirmed = g_async_queue_new_full(g_free);
+    g_autoptr(GAsyncQueue) unconfirmed = g_async_queue_new_full((GDestroyNotify)event_destroy);
     run_context context = {
         .settings = settings,
         .observer = observer != NULL ? observer : &silent,

@@ -24,7 +24,8 @@ static bool enter_verdict(finding_list *findings, const op_case *c, const verdic
     int64_t cases = fuzz_summary_totals(context->summary).cases;
     g_mutex_unlock(&context->lock);
     g_autofree char *log = g_strdup(session_log(context->checking));
-    return finding_list_add(findings, &(finding_report){c, result, log, true, context_seconds(context), cases}, error);
+    return finding_list_add(findings, &(finding_report){c, result, log, true, context_seconds(context), cases, {0, 0}},
+                            error);
 }
 
 /* One variant of the target is enough for a case this dear; which one changes with the seed. */

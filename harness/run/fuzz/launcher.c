@@ -63,6 +63,9 @@ static void remove_stale_scratch(const char *folder) {
 }
 
 static bool prepare_afl(launcher *self, const char *folder, GError **error) {
+    if (session_settings(self->context->checking)->thread_sanitizer) {
+        return fail(error, STATUS_BAD_INPUT, "--thread-sanitizer works with --engine libfuzzer alone");
+    }
     g_autofree char *scratch = g_strdup_printf("%s/%sXXXXXX", folder, scratch_prefix);
     if (g_mkdtemp(scratch) == NULL) {
         return fail(error, STATUS_CANNOT_RUN, "cannot make a folder in %s: %s", folder, g_strerror(errno));
@@ -143,7 +146,8 @@ static GStrv afl_environment(GStrv environment) {
 process *launcher_start(const launcher *self, int job_number, GError **error) {
     const exchange *link = self->context->link;
     const job_state *job = &link->run->jobs[job_number];
-    g_autofree char *worker = installation_path(worker_files[job->engine]);
+    g_autofree char *worker = job->engine == ENGINE_AFL ? installation_path(worker_files[ENGINE_AFL])
+                                                        : worker_program(&link->run->checking[ENGINE_LIBFUZZER]);
     g_autofree char *number = g_strdup_printf("%d", job_number);
     g_autofree char *seed = g_strdup_printf("%d", (int)(job->seed % INT32_MAX) + 1); /* to libFuzzer, 0 means any */
     g_auto(GStrv) environment = g_environ_setenv(worker_environment(), JOB_VARIABLE, number, TRUE);

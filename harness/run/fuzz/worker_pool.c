@@ -95,7 +95,7 @@ static bool handle_event(worker_pool *self, GError **error) {
     for (int number = 0; number < self->run->job_count; number++) {
         event->cases += number != event->job ? job_cases(&self->run->jobs[number]) : 0;
     }
-    g_async_queue_push(self->context->unconfirmed, g_memdup2(event, event_size(event)));
+    g_async_queue_push(self->context->unconfirmed, event_keep(event, self->run));
     return true;
 }
 

@@ -57,6 +57,17 @@ size_t event_size(const job_event *event) {
     return offsetof(job_event, input) + event->size;
 }
 
+job_event *event_keep(const job_event *event, const run_state *run) {
+    job_event *kept = g_memdup2(event, event_size(event));
+    kept->earlier = call_history_read(&run->jobs[event->job].history, event->history);
+    return kept;
+}
+
+void event_destroy(job_event *kept) {
+    g_ptr_array_unref(kept->earlier);
+    g_free(kept);
+}
+
 void exchange_send(const exchange *self, const job_event *event) {
     while (send(self->outbox, event, event_size(event), MSG_NOSIGNAL) < 0 && errno == EINTR) {
     }
@@ -84,6 +95,7 @@ void event_init(job_event *event, event_kind kind, const run_state *run, int job
     event->time = g_get_monotonic_time();
     event->cases = job_cases(job);
     event->request = job->request;
+    event->history = call_history_span(&job->history);
     event->size = job->size;
     memcpy(event->input, job->input, job->size);
 }

@@ -7,6 +7,7 @@
 #include "harness/case/wire.h"
 #include "harness/run/fuzz/fuzz.h"
 #include "harness/run/job/backoff.h"
+#include "harness/run/job/call_history.h"
 #include "harness/run/job/edge_counters.h"
 #include "harness/run/job/shape_pool.h"
 #include "harness/run/session/watchdog.h"
@@ -45,6 +46,7 @@ typedef struct {
     op_counts totals[OP_LIMIT];
     mode_counts modes[OP_LIMIT];
     backoff deadly;
+    call_history history;
     shape_pool shapes;
 
     /* The latest case. */
@@ -105,6 +107,8 @@ typedef struct {
     watchdog_alarm alarm;
     bool silent; /* the process said nothing as it died, so it may have been killed from outside */
     check_request request;
+    history_span history; /* the calls before this one */
+    GPtrArray *earlier;   /* the same, once it is received; NULL until then */
     flight_record flight;
     finding found;
     char text[EVENT_TEXT_SIZE];
@@ -137,6 +141,11 @@ bool exchange_receive(const exchange *self, job_event *event, double seconds);
 
 /* Bytes of an event that are in use. */
 size_t event_size(const job_event *event);
+
+/* A copy for the supervisor to keep, with the earlier calls. */
+job_event *event_keep(const job_event *event, const run_state *run);
+void event_destroy(job_event *kept);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(job_event, event_destroy)
 
 /* Starts an event about a job's latest case. */
 void event_init(job_event *event, event_kind kind, const run_state *run, int job_number, const op_case *c);

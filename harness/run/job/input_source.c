@@ -1,6 +1,7 @@
 #include "harness/run/job/input_source.h"
 
 #include "harness/base/random.h"
+#include "harness/search/twins.h"
 
 #include <math.h>
 
@@ -11,6 +12,7 @@ struct input_source {
     const exchange *link;
     mutator *changes;
     rng random;
+    twin_maker *twins;
     int next_import;
     int inherited; /* entries before this are imported even if this job found them: it was in an earlier process */
     op_case c;
@@ -23,6 +25,7 @@ input_source *input_source_create(const exchange *link) {
     self->link = link;
     self->changes = mutator_create(&link->run->search);
     self->random.state = link->job->seed;
+    self->twins = twin_maker_create(&link->run->search, link->job->seed);
     self->inherited = link->run->corpus.count;
     if (link->job->deadly.deaths > 0) {
         mutator_resume(self->changes, link->job->seed);
@@ -33,6 +36,7 @@ input_source *input_source_create(const exchange *link) {
 void input_source_destroy(input_source *self) {
     mutator_destroy(self->changes);
     case_release(&self->c);
+    twin_maker_destroy(self->twins);
     g_free(self);
 }
 
@@ -116,6 +120,15 @@ static size_t spare_compiles(input_source *self, engine_input parent, engine_inp
     return mutator_refill(self->changes, shape, random_bits(&self->random), child, WIRE_ENGINE_LIMIT);
 }
 
+/* 0 if the last call is not to have one. */
+static size_t make_twin(input_source *self, uint8_t *child) {
+    job_state *job = self->link->job;
+    const op_case *twin = twin_maker_next(self->twins, (engine_input){job->input, job->size});
+    bool wanted = twin != NULL && wire_encode(twin, NULL, 0) <= WIRE_ENGINE_LIMIT &&
+                  (job->deadly.deaths == 0 || backoff_admits(&job->deadly, twin, 0));
+    return wanted ? wire_encode(twin, child, WIRE_ENGINE_LIMIT) : 0;
+}
+
 size_t input_source_next(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
     job_state *job = self->link->job;
     learn(self);
@@ -134,5 +147,6 @@ size_t input_source_next(input_source *self, engine_input parent, engine_input o
         job->runs_left = 0;
     }
     job->mutations += wire_recognize(parent.bytes, parent.size);
-    return mutate(self, parent, other, child);
+    size_t twin_size = make_twin(self, child);
+    return twin_size > 0 ? twin_size : mutate(self, parent, other, child);
 }

@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/random.h"
+#include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/run/job/feedback.h"
 #include "harness/run/job/worker_crash.h"
@@ -23,6 +24,7 @@ struct runner {
     checker *checking;
     feedback *showing;
     op_case c;
+    GPtrArray *concurrent; /* with --concurrent, the calls to make beside the next one */
     verdict result;
     job_event event;
 };
@@ -121,6 +123,12 @@ static void set_request(runner *self) {
     g_strlcpy(job->request.variant, variant, sizeof job->request.variant);
 }
 
+/* Met here, these ended an external target's process, which must be started anew. */
+static bool ended_external_process(const finding *found) {
+    return found->kind == KIND_HANG || found->kind == KIND_CRASH || found->kind == KIND_DEVICE_FAULT ||
+           found->kind == KIND_OUT_OF_MEMORY;
+}
+
 static void report_finding(runner *self, const finding *found) {
     const exchange *link = self->link;
     if (found->kind == KIND_HANG && link->job->short_timeout) {
@@ -128,9 +136,7 @@ static void report_finding(runner *self, const finding *found) {
         exchange_send(link, &self->event);
         return;
     }
-    /* Met here, these ended a remote target's process, which must be started anew. */
-    if (found->kind == KIND_HANG || found->kind == KIND_CRASH || found->kind == KIND_DEVICE_FAULT ||
-        found->kind == KIND_OUT_OF_MEMORY) {
+    if (ended_external_process(found)) {
         backoff_charge(&link->job->deadly, &self->c, found->kind == KIND_HANG ? COST_HANG : COST_RESTART);
     }
     if (count_sighting(link->run, XXH3_64bits(found->key, strlen(found->key))) == 1) {
@@ -158,7 +164,7 @@ static void report(runner *self) {
             entry->useful = true;
         }
         entry->ran = true;
-    } else if (novel) {
+    } else if (novel && !case_is_in_place(&self->c)) { /* the corpus also serves runs without --in-place */
         event_init(&self->event, EVENT_NOVEL, link->run, link->job_number, &self->c);
         exchange_send(link, &self->event);
     }
@@ -170,6 +176,20 @@ static double compile_seconds(const runner *self) {
         total += checker_target(self->checking, i)->compile_seconds;
     }
     return total;
+}
+
+static void remember(runner *self, int64_t calls) {
+    job_state *job = self->link->job;
+    int targets = self->settings.target_count;
+    call_history_add(&job->history, (engine_input){job->input, job->size}, (calls + targets - 1) / targets);
+    for (int i = 0; i < self->result.finding_count; i++) {
+        if (ended_external_process(&self->result.findings[i])) {
+            call_history_clear(&job->history);
+        }
+    }
+    if (self->link->run->search.concurrent) {
+        calls_keep_for_concurrency(&self->concurrent, &self->c);
+    }
 }
 
 bool runner_check(runner *self) {
@@ -193,6 +213,8 @@ bool runner_check(runner *self) {
     job->case_bytes = case_memory(&self->c);
     job->runs_left--;
     job->in_flight = true;
+    self->c.around.concurrent = self->concurrent != NULL ? g_ptr_array_ref(self->concurrent) : NULL;
+    int64_t calls_before = job->flight.calls;
     double compiled_before = compile_seconds(self);
     gint64 started = g_get_monotonic_time();
     if (!checker_check(self->checking, &self->c, &job->request, &self->result, NULL, &error)) {
@@ -202,6 +224,7 @@ bool runner_check(runner *self) {
                     (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC,
                     compile_seconds(self) - compiled_before);
     report(self);
+    remember(self, job->flight.calls - calls_before);
     job->in_flight = false;
     return true;
 }

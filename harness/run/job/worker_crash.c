@@ -45,6 +45,7 @@ void worker_crash_install_handler(job_state *job) {
     backtrace(&frame, 1); /* loads the unwinder, which a dying process might fail to do */
     armed = job;
     job->pid = getpid();
+    call_history_clear(&job->history);
     __sanitizer_set_death_callback(die);
     atexit(die_at_exit);
 }
