@@ -5,6 +5,10 @@
 #include <opfuzz/variants.h>
 
 static bool call(target *self, const target_request *request, target_reply *reply, GError **error) {
+    if (!op_set_has(self->ops, request->source->op)) {
+        reply->kind = REPLY_SKIPPED; /* a search runs these kernels for their edges, whatever the operator */
+        return true;
+    }
     opfuzz_select_variant(request->variant);
     return native_target_call(self, request, reply, error);
 }
