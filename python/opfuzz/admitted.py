@@ -104,9 +104,19 @@ def _write_case(folder: Path, reference: Function, formula: Formula, results: Se
     inputs = {name: arrays.saved(array, dtypes.name_of(array.dtype), folder / f"{name}.npy")
               for name, array in formula.inputs.items()}
     case = folder / "case.json"
-    case.write_text(json.dumps({"opfuzz": 1, "op": definition["name"], "formula": definition, "inputs": inputs,
+    case.write_text(json.dumps({"opfuzz": 2, "op": definition["name"], "formula": definition, "inputs": inputs,
                                 "outputs": outputs}))
     return case
+
+
+def _verdict(case: Path, rules: Sequence[str]) -> Any:
+    try:
+        return program.run_json("replay", case, *rules)["results"][0]
+    except program.CannotRun as problem:
+        all_open = [each for each in json.loads(problem.output or "{}").get("results", ()) if each.get("open")]
+        if not all_open:
+            raise
+        return all_open[0]
 
 
 def assert_admitted(result: Any, reference: Function | str, /, *inputs: Any, accuracy: str | None = None,
@@ -129,7 +139,7 @@ def assert_admitted(result: Any, reference: Function | str, /, *inputs: Any, acc
         case = _write_case(Path(folder), function, formula, result if isinstance(result, (tuple, list)) else [result])
         if case is None:
             return
-        verdict = program.run_json("replay", case, *rules)["results"][0]
+        verdict = _verdict(case, rules)
         if verdict["verdict"] == "fail":
             explanation = program.run("explain", case, *rules).stdout
             raise AssertionError(f"{name_of(function)} does not admit this result\n{explanation}")

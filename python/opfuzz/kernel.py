@@ -63,7 +63,7 @@ def as_target(folder: Path, kernel: Function, name: str, tensors: str,
     model = folder / "kernel.py"
     model.write_text(MODEL)
     options = program.options(target=model, python=sys.executable)
-    variables = {name: kernel, "OPFUZZ_TENSORS": tensors}
+    variables = {name: kernel, "OPFUZZ_TENSORS": tensors, "OPFUZZ_VALID_ONLY": [name]}
     if start == "spawn" or start is None and not _survives_fork():
         _save(folder / "kernel.py.pickle", variables)
         yield options, {}

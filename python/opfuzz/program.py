@@ -20,6 +20,8 @@ Words = Union[str, Sequence[str], None]
 class CannotRun(RuntimeError):
     """The program is missing, or it could not check anything."""
 
+    output = ""  # what it printed all the same
+
 
 def path() -> Path:
     """The wheel's own program, or the one on the PATH."""
@@ -54,7 +56,9 @@ def run(*words: Any, environment: Mapping[str, str] | None = None) -> subprocess
     if process.returncode == BAD_INPUT:
         raise ValueError(message)
     missing = _missing_libraries()
-    raise CannotRun(f"opfuzz needs these system libraries: {', '.join(missing)}" if missing else message)
+    problem = CannotRun(f"opfuzz needs these system libraries: {', '.join(missing)}" if missing else message)
+    problem.output = output
+    raise problem
 
 
 def run_json(*words: Any, environment: Mapping[str, str] | None = None) -> Any:

@@ -2,32 +2,27 @@
 
 #include "harness/base/random.h"
 #include "harness/case/wire.h"
-#include "harness/run/fuzz/counts.h"
 #include "harness/search/op_search.h"
+#include "harness/search/traits.h"
 #include "harness/search/values/fills.h"
 
 #include <math.h>
 #include <xxhash.h>
 
-enum { LEAST_COMPILES = 2, FREE_TURN = 5, MOST_TRAITS = 8 + LAYOUT_COUNT + CALL_MAX_ATTRS };
+enum { LEAST_COMPILES = 2, FREE_TURN = 5 };
 
 /* A shape of about this much work has several vectors and tiles, and is still judged hundreds of times a second. */
 enum { BEST_WORK_BITS = 12, MOST_WORK = 1 << 18, VECTOR = 16 };
 
 static const double least_compile_seconds = 1;
+static const double novelty_weight = 12; /* what a shape is worth if its every trait is new */
 
 /* Values get this long for each second of compiling, though no more than `most_seconds_a_shape` for one shape. */
 static const double value_share = 1;
 static const double most_seconds_a_shape = 5;
 
-typedef struct {
-    int count;
-    size_t places[MOST_TRAITS];
-} trait_list;
-
-static void add_trait(trait_list *list, const op_case *c, int64_t value) {
-    uint64_t family = (uint64_t)c->op->number * MOST_TRAITS + (uint64_t)list->count;
-    list->places[list->count++] = random_mix(random_mix(family) + (uint64_t)value) % POOL_TRAITS;
+static size_t place_of(const op_case *c, int trait) {
+    return random_mix((uint64_t)c->op->number * TRAIT_LIMIT + (uint64_t)trait) % POOL_TRAITS;
 }
 
 static int64_t row_length(const op_case *c) {
@@ -35,25 +30,11 @@ static int64_t row_length(const op_case *c) {
     return first->rank > 0 ? first->shape[first->rank - 1] : 1;
 }
 
-static trait_list traits_of(const op_case *c) {
-    trait_list list = {0};
-    add_trait(&list, c, 0);
-    add_trait(&list, c, c->operands[0].dtype);
-    add_trait(&list, c, MIN(c->operands[0].rank, 4));
-    add_trait(&list, c, g_bit_storage((gulong)row_length(c)) / 2);
-    add_trait(&list, c, row_length(c) % VECTOR == 0);
-    add_trait(&list, c, case_layout_classes(c));
-    for (int i = 0; i < c->op->attr_count; i++) {
-        add_trait(&list, c, c->op->attrs[i].type == ATTR_REAL ? 0 : c->attrs[i].integer);
-    }
-    return list;
-}
-
 double shape_pool_worth(const shape_pool *self, const op_case *c) {
-    trait_list list = traits_of(c);
+    trait_list list = case_traits(c);
     double worth = 0;
     for (int i = 0; i < list.count; i++) {
-        worth += 1.0 / (1 + self->traits[list.places[i]]);
+        worth += novelty_weight / list.count / (1 + self->traits[place_of(c, list.numbers[i])]);
     }
     /* The first shapes are the usual ones: several dense rows, longer than a vector and with a tail. */
     bool usual = operand_is_dense(&c->operands[0]) && operand_count(&c->operands[0]) > row_length(c) &&
@@ -93,9 +74,9 @@ static void keep(shape_pool *self, const op_case *c, bool judged, bool compiled,
     self->shapes[place].seconds = 0;
     self->shapes[place].size = size;
     memcpy(self->shapes[place].bytes, bytes, size);
-    trait_list list = traits_of(c);
+    trait_list list = case_traits(c);
     for (int i = 0; i < list.count; i++) {
-        self->traits[list.places[i]] += self->traits[list.places[i]] < UINT8_MAX;
+        self->traits[place_of(c, list.numbers[i])] += self->traits[place_of(c, list.numbers[i])] < UINT8_MAX;
     }
 }
 

@@ -1,0 +1,85 @@
+"""of.assert_admitted, with NumPy references."""
+
+import re
+
+import numpy as np
+import opfuzz as of
+import pytest
+from opfuzz import concrete
+from references import admits_only_its_own_result
+
+RANDOM = np.random.default_rng(1)
+X, W = RANDOM.standard_normal((3, 8, 8), np.float32), RANDOM.standard_normal(8, np.float32)
+TABLE = RANDOM.standard_normal((8, 8))
+
+
+def rms_norm(x, w, eps=1e-6):
+    wide = np.asarray(x, dtype=np.float64)
+    return (wide / np.sqrt(np.mean(np.square(wide), axis=-1, keepdims=True) + eps) * w).astype(x.dtype)
+
+
+def attention(x, w):
+    scores = np.einsum("bqd,bkd->bqk", x * w, x) / np.sqrt(x.shape[-1])
+    scores = np.where(np.tril(np.ones((8, 8), bool)), scores, -np.inf)
+    powers = np.exp(scores - scores.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True) @ x
+
+
+def moved(x, w):
+    first, second = np.split(np.roll(x, 3, axis=1).transpose(0, 2, 1), 2, axis=-1)
+    return np.stack([first[:, ::-1] * np.repeat(w[:2], 2), np.tile(second[..., 1:3], 2)], -1).std(axis=(1, 3)), x @ TABLE
+
+
+@pytest.mark.parametrize("reference", [rms_norm, attention, moved])
+def test_a_reference_admits_only_its_own_result(reference):
+    admits_only_its_own_result(reference, X[:, ::-1], W)
+
+
+def test_a_failure_says_where_and_by_how_much():
+    result = rms_norm(X, W, eps=0.5)
+    result[1, 2, 7] = 0
+    with pytest.raises(AssertionError) as raised:
+        of.assert_admitted(result, rms_norm, X, W, eps=0.5)
+    assert re.search(r"y\[1, 2, 7\].*exact.*admitted.* ulp.*1 of 192 elements wrong", str(raised.value), re.S)
+
+
+def test_the_cell_is_one_row_though_a_weight_has_the_batchs_extent():
+    _, parameters = concrete.in_cells(concrete.trace(rms_norm, [X[0], W], {}))
+    assert [(each["batch"], each["core"]) for each in parameters] == [(True, [8]), (False, [8])]
+
+
+def test_the_catalogue_judges_along_any_axis_at_the_accuracy_given():
+    powers = np.exp(X.astype(np.float64))
+    off = (powers / powers.sum(0) * (1 + 1e-5)).astype(np.float32)
+    of.assert_admitted(off, "softmax", X, dim=0, accuracy="ulp:200")
+    with pytest.raises(AssertionError, match="does not admit"):
+        of.assert_admitted(off, "softmax", X, dim=0)
+
+
+@pytest.mark.parametrize("result, error, cause", [
+    (X[0], AssertionError, r"has shape \[8, 8\]"),
+    (X.astype(np.float16), AssertionError, "has dtype float16"),
+    ((X, X), AssertionError, "there are 2 results"),
+    (None, TypeError, "is NoneType"),
+])
+def test_a_result_of_another_form_is_refused(result, error, cause):
+    with pytest.raises(error, match=cause):
+        of.assert_admitted(result, lambda x: x + 0, X)
+
+
+def test_float64_kernels_are_not_judged_by_float32s_rules():
+    with pytest.raises(TypeError, match="float64"):
+        of.assert_admitted(TABLE * 2, lambda x: x * 2, TABLE)
+
+
+@pytest.mark.parametrize("finite", [0, 1])
+def test_a_result_that_is_mostly_open_does_not_pass(finite):
+    x = np.float32([np.inf] * 3 + [1] * finite)
+    with pytest.raises(AssertionError, match="are open"):
+        of.assert_admitted(np.zeros_like(x), lambda x: x - x * 1, x)
+
+
+def test_a_missing_program_is_named(monkeypatch):
+    monkeypatch.setenv("PATH", ".")
+    with pytest.raises(of.CannotRun, match="not on the PATH"):
+        of.assert_admitted(X, lambda x: x, X)
