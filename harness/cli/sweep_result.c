@@ -52,5 +52,5 @@ exit_status sweep_merge_folders(const arguments *given, GError **error) {
     for (const char *const *source = arguments_operands(given); well && *source != NULL; source++) {
         well = sweep_merge(&journal, folder, *source, error);
     }
-    return well ? sweep_conclude(given, journal, folder, false, error) : STATUS_BAD_INPUT;
+    return well && journal != NULL ? sweep_conclude(given, journal, folder, false, error) : STATUS_BAD_INPUT;
 }
