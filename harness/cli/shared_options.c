@@ -33,7 +33,8 @@ const option_spec search_options[] = {
     {"no-invalid", NULL, "send no invalid calls, even to builtin"},
     {"in-place", NULL, "also make calls in which an output is one of the inputs, where the operator allows it"},
     {"concurrent", NULL, "have other threads call the target with other cases at the same time"},
-    {"no-feedback", NULL, "let neither coverage nor numeric features steer; a control for benchmarks"},
+    {"feedback", "K,...", "let only these steer: edges, features, comparisons (default: all three)"},
+    {"no-feedback", NULL, "let nothing that the target does steer; a control for benchmarks"},
     {0},
 };
 
@@ -154,6 +155,22 @@ static bool read_dtype_set(const arguments *given, dtype_set *dtypes, GError **e
     return true;
 }
 
+static bool read_feedback(const arguments *given, unsigned *ignored, GError **error) {
+    static const char *const kinds[] = {"edges", "features", "comparisons", NULL};
+    g_auto(GStrv) names = listed_values(given, "feedback");
+    *ignored = names[0] != NULL ? FEEDBACK_EDGES | FEEDBACK_FEATURES | FEEDBACK_COMPARISONS : 0;
+    for (char **name = names; *name != NULL; name++) {
+        if (!g_strv_contains(kinds, spaces_trim(*name))) {
+            g_autofree char *hint = names_suggest(*name, kinds);
+            return fail(error, STATUS_BAD_INPUT, "--feedback %s: unknown; %s", *name, hint);
+        }
+        for (int kind = 0; kinds[kind] != NULL; kind++) {
+            *ignored &= ~((unsigned)g_str_equal(spaces_trim(*name), kinds[kind]) << kind);
+        }
+    }
+    return true;
+}
+
 bool read_search_settings(const arguments *given, const check_settings *checking, search_settings *settings,
                           GError **error) {
     static const char *const layouts[] = {"contiguous", "any", NULL};
@@ -166,6 +183,7 @@ bool read_search_settings(const arguments *given, const check_settings *checking
         .concurrent = arguments_has(given, "concurrent"),
         .memory_limit = checking->memory_limit,
         .domain = checking->domain,
+        .traceable = has_target_kind(checking, TARGET_SOURCE),
     };
     for (int i = 0; i < checking->target_count; i++) {
         settings->no_later_values = settings->no_later_values || !target_kind_is_current(checking->targets[i].kind);
@@ -184,5 +202,6 @@ bool read_search_settings(const arguments *given, const check_settings *checking
     return (!arguments_has(given, "op") || read_op_set(given, &settings->ops, error)) &&
            read_dtype_set(given, &settings->dtypes, error) &&
            domain_check_names(&settings->domain, settings->ops, error) &&
+           read_feedback(given, &settings->ignored_feedback, error) &&
            read_word(given, "layout", layouts, &settings->contiguous_only, error);
 }

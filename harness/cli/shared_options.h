@@ -13,7 +13,7 @@ extern const option_spec check_options[];
 /* With no --target, the target is `builtin`. */
 bool read_check_settings(const arguments *given, check_settings *settings, GError **error);
 
-/* --op, --dtype, --layout, --no-broadcast, --invalid, --no-invalid, --no-feedback */
+/* --op, --dtype, --layout, --no-broadcast, --invalid, --no-invalid, --feedback, --no-feedback */
 extern const option_spec search_options[];
 
 /* With no --op, `ops` is the native operators, for the caller to narrow to those that the targets have. */

@@ -5,8 +5,8 @@
 #include "harness/search/breaks.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/shapes/real_sizes.h"
 #include "harness/search/values/fills.h"
-#include "harness/search/values/ranges.h"
 
 enum { MOST_HALVINGS = 8, MOST_SMALL_ATTEMPTS = 2000, LONG_BORDER = 1 << 20 };
 
@@ -35,8 +35,7 @@ static void take_dtype_in_turn(draft *d, uint64_t turn) {
 
 /* The longest cases are so few that chance would miss their roles. Each turn takes the next: one long line, rows, and
  * so on, mostly dense. */
-static void rebuild_in_turn(draft *d, int64_t border, uint64_t turn) {
-    frame_generate_past(&d->frame, &d->random, border, turn);
+static void rebuild_in_turn(draft *d, uint64_t turn) {
     take_dtype_in_turn(d, turn);
     if (pick_percent(&d->random, 75)) {
         draft_clear_layouts(d);
@@ -77,9 +76,20 @@ static void rebuild(draft *d, const work_order *order, bool keep_attributes) {
     draft_vary_broadcast(d, true);
     draft_vary_layouts(d, true);
     if (order->kind == SHARE_LONGEST) {
-        rebuild_in_turn(d, order->high, order->turn);
+        frame_generate_past(&d->frame, &d->random, order->high, order->turn);
+        rebuild_in_turn(d, order->turn);
     } else if (order->kind == SHARE_LONG && order->turn % 2 == 0) {
-        rebuild_in_turn(d, MIN(order->high, LONG_BORDER), order->turn / 2 + 1);
+        frame_generate_past(&d->frame, &d->random, MIN(order->high, LONG_BORDER), order->turn / 2 + 1);
+        rebuild_in_turn(d, order->turn / 2 + 1);
+    } else if (order->kind == SHARE_MODEL) {
+        frame_generate_model(&d->frame, &d->random, order->turn);
+        rebuild_in_turn(d, random_bits(&d->random));
+    } else if (order->kind == SHARE_WIDE) {
+        frame_generate_wide(&d->frame, &d->random, order->turn);
+        rebuild_in_turn(d, order->turn);
+        if (pick_percent(&d->random, 75)) {
+            draft_take_narrowest(d, DTYPE_BIT(random_one_in(&d->random, 2) ? OPFUZZ_FLOAT16 : OPFUZZ_BFLOAT16));
+        }
     } else {
         rebuild_at_random(d, order, keep_attributes);
     }
@@ -202,24 +212,17 @@ static void drop_empty_data(draft *d) {
     }
 }
 
-static void finish_values(draft *d) {
-    for (int slot = 0; op_search_is_data(d->call.op, slot); slot++) {
-        fills_trim(&d->call.operands[slot]);
-    }
-    ranges_apply(d);
-}
-
 void breed_values(draft *d) {
     draft_lift(d);
     fills_generate(d);
     while (pick_percent(&d->random, 35)) {
         fills_mutate(d);
     }
-    finish_values(d);
+    fills_finish(d);
 }
 
 static bool finish(draft *d, const work_order *order) {
-    finish_values(d);
+    fills_finish(d);
     drop_empty_data(d);
     if (order->kind == SHARE_INVALID) {
         break_one_rule(d);
@@ -274,7 +277,7 @@ bool breed_small(draft *d, const op_descriptor *op) {
         }
         draft_settle(d);
         fills_generate(d);
-        ranges_apply(d);
+        fills_finish(d);
         if (case_work(&d->call) > 0 && search_admits(d->settings, &d->call) && case_broken_rule(&d->call) == NULL) {
             return true;
         }

@@ -41,6 +41,25 @@ void draft_vary_dtypes(draft *d, bool everything) {
     }
 }
 
+static opfuzz_dtype narrowest(dtype_set dtypes) {
+    const dtype_info *best = NULL;
+    for (const dtype_info *info = dtype_table; info < dtype_table + DTYPE_COUNT; info++) {
+        if ((dtypes & DTYPE_BIT(info->dtype)) != 0 && (best == NULL || info->bits < best->bits)) {
+            best = info;
+        }
+    }
+    return best != NULL ? best->dtype : OPFUZZ_FLOAT32;
+}
+
+void draft_take_narrowest(draft *d, dtype_set preferred) {
+    for (int slot = 0; slot < d->call.op->operand_count; slot++) {
+        dtype_set allowed = op_search_dtypes(d->call.op, slot, d->settings);
+        if (allowed != 0) {
+            draft_set_dtype(d, slot, narrowest((allowed & preferred) != 0 ? allowed & preferred : allowed));
+        }
+    }
+}
+
 void draft_start(draft *d, const op_descriptor *op) {
     case_reset(&d->call, op);
     d->frame.rank = 0;

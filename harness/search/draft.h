@@ -48,6 +48,9 @@ void draft_vary_dtypes(draft *d, bool everything);
 /* Gives an operand this dtype, as draft_vary_dtypes does; inputs without a choice of their own follow the first. */
 void draft_set_dtype(draft *d, int slot, opfuzz_dtype dtype);
 
+/* Gives each operand its narrowest dtype, from those that are `preferred` if it can. */
+void draft_take_narrowest(draft *d, dtype_set preferred);
+
 /* Chooses who broadcasts, anew or by a small change. */
 void draft_vary_broadcast(draft *d, bool everything);
 

@@ -27,25 +27,6 @@ static const giant_plan element_wise_plans[] = {
     {0},
 };
 
-static opfuzz_dtype narrowest(dtype_set dtypes) {
-    const dtype_info *best = NULL;
-    for (const dtype_info *info = dtype_table; info < dtype_table + DTYPE_COUNT; info++) {
-        if ((dtypes & DTYPE_BIT(info->dtype)) != 0 && (best == NULL || info->bits < best->bits)) {
-            best = info;
-        }
-    }
-    return best != NULL ? best->dtype : OPFUZZ_FLOAT32;
-}
-
-static void choose_dtypes(draft *d, const giant_plan *plan) {
-    for (int slot = 0; slot < d->call.op->operand_count; slot++) {
-        dtype_set allowed = op_search_dtypes(d->call.op, slot, d->settings);
-        if (allowed != 0) {
-            draft_set_dtype(d, slot, narrowest((allowed & plan->preferred) != 0 ? allowed & plan->preferred : allowed));
-        }
-    }
-}
-
 static void choose_frame(draft *d, const giant_plan *plan) {
     d->frame = plan->frame;
     for (int axis = 0; axis < d->frame.rank; axis++) {
@@ -97,7 +78,7 @@ static bool build(draft *d, const op_descriptor *op, const giant_plan *plan) {
     }
     d->random.state = 0;
     draft_start(d, op);
-    choose_dtypes(d, plan);
+    draft_take_narrowest(d, plan->preferred);
     choose_frame(d, plan);
     memcpy(d->broadcasts, plan->broadcasts, sizeof d->broadcasts);
     d->form = plan->form;

@@ -1,6 +1,7 @@
 #include "harness/case/wire.h"
 #include "harness/search/admission.h"
 #include "harness/search/breeding.h"
+#include "harness/search/comparisons/walk.h"
 #include "harness/search/pick.h"
 #include "harness/search/unsupported_filter.h"
 
@@ -12,6 +13,9 @@ enum {
     PROBE_PERCENT = 10,
     /* Without feedback, this many children in a hundred become parents, whatever they did. */
     BLIND_PARENT_PERCENT = 5,
+    /* Nanoseconds for a trace, and for each comparison in it. */
+    TRACE_COST = 60000,
+    COMPARISON_COST = 12,
 };
 
 struct mutator {
@@ -21,7 +25,10 @@ struct mutator {
     unsupported_filter unsupported_filter;
     draft child;
     draft mate;
+    comparison_walk *walks[OP_LIMIT];
+    work_order order;    /* of the last child */
     uint64_t child_hash; /* of the last child */
+    uint64_t first_seed;
     bool declined_any;
 };
 
@@ -40,6 +47,9 @@ void mutator_destroy(mutator *self) {
         reservoir_destroy(self->parents);
         case_release(&self->child.call);
         case_release(&self->mate.call);
+        for (int number = 0; number < op_count(); number++) {
+            walk_destroy(self->walks[number]);
+        }
         g_free(self);
     }
 }
@@ -62,11 +72,34 @@ static void offer(mutator *self, engine_input input) {
     }
 }
 
+bool mutator_wants_trace(const mutator *self, engine_input input) {
+    return self->order.kind == SHARE_TRACED && XXH3_64bits(input.bytes, input.size) == self->child_hash;
+}
+
+void mutator_learn_trace(mutator *self, const op_case *c, const comparison_log *log) {
+    walk_learn(self->walks[c->op->number], c, log);
+    schedule_charge(&self->schedule, &self->order, TRACE_COST + COMPARISON_COST * (double)log->made);
+}
+
+static bool breed_traced(mutator *self, const work_order *order) {
+    draft *d = &self->child;
+    comparison_walk **walk = &self->walks[order->op->number];
+    *walk = *walk != NULL ? *walk : walk_create();
+    d->least_work = 0;
+    d->most_work = order->high;
+    /* A large constant multiplies the size, so most walks start tiny. */
+    work_order start = {order->op, SHARE_SMALL, 2, MIN(order->high, pick_percent(&d->random, 80) ? 24 : 512), 0};
+    return walk_step(*walk, d) || breed(d, &self->mate, self->parents, &start);
+}
+
 static size_t make_child(mutator *self, const work_order *order, uint8_t *child, size_t capacity) {
     draft *d = &self->child;
-    bool choosy = self->declined_any && order->kind != SHARE_INVALID && !pick_percent(&d->random, PROBE_PERCENT);
+    bool traced = order->kind == SHARE_TRACED; /* what a declined call was compared with shows the way in */
+    bool choosy =
+        self->declined_any && order->kind != SHARE_INVALID && !traced && !pick_percent(&d->random, PROBE_PERCENT);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        if (!breed(d, &self->mate, self->parents, order) || !search_admits(&self->settings, &d->call)) {
+        if (!(traced ? breed_traced(self, order) : breed(d, &self->mate, self->parents, order)) ||
+            !search_admits(&self->settings, &d->call)) {
             continue;
         }
         /* Even the narrowest target takes empty calls, so trying again would favour those. */
@@ -89,9 +122,14 @@ size_t mutator_mutate(mutator *self, engine_input parent, engine_input other, ui
     offer(self, other);
     offer(self, parent);
     self->child.random.state = random_mix(self->child.random.state ^ seed);
-    work_order order = schedule_next(&self->schedule);
-    size_t size = make_child(self, &order, child, capacity);
-    schedule_charge(&self->schedule, &order, schedule_cost(&self->settings, &self->child.call));
+    self->first_seed = self->first_seed != 0 ? self->first_seed : random_mix(seed);
+    self->order = schedule_next(&self->schedule);
+    /* Short runs and parallel jobs must not all see the same few real sizes. */
+    if (self->order.kind == SHARE_MODEL || (self->order.kind == SHARE_WIDE && self->order.turn > 0)) {
+        self->order.turn += (uint16_t)self->first_seed;
+    }
+    size_t size = make_child(self, &self->order, child, capacity);
+    schedule_charge(&self->schedule, &self->order, schedule_cost(&self->settings, &self->child.call));
     self->child_hash = XXH3_64bits(child, size);
     if (self->settings.no_feedback && pick_percent(&self->child.random, BLIND_PARENT_PERCENT)) {
         reservoir_offer(self->parents, (engine_input){child, size});

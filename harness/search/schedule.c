@@ -33,6 +33,9 @@ static const struct {
     [SHARE_LARGE] = {23, 300, 1 << 15, 3 << 16},
     [SHARE_LONG] = {9, 700, 1 << 18, 1 << 21},
     [SHARE_LONGEST] = {16, 1000, 1 << 24, 1 << 24},
+    [SHARE_MODEL] = {6, 300, 1 << 13, 1 << 21},
+    [SHARE_WIDE] = {12, 1500, 1 << 23, 1 << 25},
+    [SHARE_TRACED] = {15, 200, 1, 1 << 22},
 };
 
 static int64_t native_cost(const op_descriptor *op) {
@@ -52,6 +55,10 @@ static int share_of(const search_settings *settings, const op_descriptor *op, sh
     if ((kind == SHARE_INVALID && !settings->invalid) || (kind == SHARE_FAR && settings->contiguous_only) ||
         (kind == SHARE_FAR && admission_memory(settings) < LEAST_FAR_MEMORY) ||
         kinds[kind].low >= most_elements(settings)) {
+        return 0;
+    }
+    if (kind == SHARE_TRACED &&
+        (!settings->traceable || settings->no_feedback || (settings->ignored_feedback & FEEDBACK_COMPARISONS) != 0)) {
         return 0;
     }
     if (kind == SHARE_INVALID) {
@@ -82,7 +89,7 @@ void schedule_init(schedule *self, const search_settings *settings) {
 }
 
 void schedule_scramble(schedule *self, rng *random) {
-    self->total_spent = 1e6 * kinds[SHARE_LONGEST].opens;
+    self->total_spent = 1e6 * kinds[SHARE_WIDE].opens;
     for (int number = 0; number < op_count(); number++) {
         for (share_kind kind = 0; kind < SHARE_COUNT; kind++) {
             double cost = usual_cost(self->settings, op_at(number), kind);
@@ -116,8 +123,13 @@ work_order schedule_next(schedule *self) {
             best = kind;
         }
     }
-    return (work_order){op, best, kinds[best].low, MIN(kinds[best].high, most_elements(self->settings)),
-                        self->turns[number][best]++};
+    int64_t high = MIN(kinds[best].high, most_elements(self->settings));
+    if (best == SHARE_TRACED) {
+        /* One large constant must not hold up all the others, so a case may cost about as much as all before it. */
+        high = MIN(high, kinds[SHARE_TILED].high +
+                             (int64_t)(MAX(self->spent[number][best], 0) / element_cost(self->settings, op)));
+    }
+    return (work_order){op, best, kinds[best].low, high, self->turns[number][best]++};
 }
 
 double schedule_cost(const search_settings *settings, const op_case *c) {

@@ -15,6 +15,9 @@ typedef enum {
     SHARE_LARGE,   /* past 2^15 and 2^16 */
     SHARE_LONG,    /* past the sizes at which kernels turn to threads and streaming stores */
     SHARE_LONGEST, /* past 2^24 */
+    SHARE_MODEL,   /* a few rows of a public model's size, or an axis past a launch limit */
+    SHARE_WIDE,    /* two large extents together */
+    SHARE_TRACED,  /* steered by what the target compares */
     SHARE_COUNT,
 } share_kind;
 

@@ -4,6 +4,9 @@
 
 #include "harness/case/domain.h"
 #include "harness/case/verdict.h"
+#include "harness/search/comparisons/comparison.h"
+
+typedef enum { FEEDBACK_EDGES = 1, FEEDBACK_FEATURES = 2, FEEDBACK_COMPARISONS = 4 } feedback_kind;
 
 /* It holds no pointers, so a worker receives it as bytes. */
 typedef struct {
@@ -14,10 +17,12 @@ typedef struct {
     bool no_later_values; /* of attributes, but for those that the domain names */
     bool contiguous_only;
     bool no_broadcast;
-    bool invalid;     /* send invalid calls too */
-    bool in_place;    /* send calls in place too */
-    bool concurrent;  /* make each call while other threads make others */
-    bool no_feedback; /* the control for benchmarks: nothing that a run shows steers the search */
+    bool invalid;              /* send invalid calls too */
+    bool in_place;             /* send calls in place too */
+    bool concurrent;           /* make each call while other threads make others */
+    bool no_feedback;          /* the control for benchmarks: nothing that a run shows steers the search */
+    unsigned ignored_feedback; /* of feedback_kind: the same for one kind or two */
+    bool traceable;            /* some target can report its comparisons */
     int64_t memory_limit;
     int64_t max_elements; /* the most case_work, giant cases apart; 0 is no limit, and less than 4 counts as 4 */
     int slowness; /* about how many times more an element costs than in native code, for budgeting long cases; 0 is 1 */
@@ -55,6 +60,10 @@ void mutator_resume(mutator *self, uint64_t seed);
 /* Optional, where the mutator shares a process with the target: tells it what came of a case, so that it sends fewer of
  * those that the target declines. */
 void mutator_learn(mutator *self, const op_case *c, const verdict *result);
+
+/* Whether this is the latest child, and the mutator would like to hear what the target compares in it. */
+bool mutator_wants_trace(const mutator *self, engine_input input);
+void mutator_learn_trace(mutator *self, const op_case *c, const comparison_log *log);
 
 enum { FEATURE_COUNT = 1 << 14 };
 

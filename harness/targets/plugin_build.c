@@ -25,6 +25,7 @@ static const struct {
 } toolchains[] = {
     [BUILD_FOR_LIBFUZZER] = {"clang", "clang++", "-fsanitize-coverage=inline-8bit-counters,pc-table", "clang"},
     [BUILD_FOR_AFL] = {"afl-clang-fast", "afl-clang-fast++", NULL, "afl++"},
+    [BUILD_FOR_TRACING] = {"clang", "clang++", "-fsanitize-coverage=func,inline-bool-flag,trace-cmp", "clang"},
 };
 
 static GStrv split_flags(const char *cflags, GError **error) {
@@ -58,6 +59,10 @@ static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavou
     g_autofree char *declare = g_strconcat("-DOPFUZZ_FORMULA_PROTOTYPES=", prototypes, NULL);
     g_strv_builder_add_many(words, declare, "-I", headers, "-I", own_folder, source, "-o", output, NULL);
     g_strv_builder_addv(words, (const char **)user_flags);
+    if (flavour == BUILD_FOR_TRACING) {
+        /* The optimiser would fold constants into other ones. */
+        g_strv_builder_add_many(words, "-O0", "-g0", "-fno-sanitize=all", "-w", NULL);
+    }
     g_strv_builder_add(words, "-lm");
     return g_strv_builder_end(words);
 }

@@ -4,8 +4,9 @@
 
 #include "harness/case/settings.h"
 
-/* Each engine needs its own instrumentation. libFuzzer's build also serves for replay. */
-typedef enum { BUILD_FOR_LIBFUZZER, BUILD_FOR_AFL } plugin_flavour;
+/* Each engine needs its own instrumentation. libFuzzer's build also serves for replay. The build for tracing reports
+ * its comparisons, and nothing else. */
+typedef enum { BUILD_FOR_LIBFUZZER, BUILD_FOR_AFL, BUILD_FOR_TRACING } plugin_flavour;
 
 /* Builds every source plug-in of `settings` into `folder`, and points its `path` there. A failure carries the
  * compiler's own message. */

@@ -82,6 +82,8 @@ launcher *launcher_create(run_context *context, GError **error) {
     launcher *self = g_new(launcher, 1);
     *self = (launcher){.context = context, .scratch_lock = -1};
     g_autofree char *folder = g_canonicalize_filename(context->settings->folder, NULL);
+    g_autofree char *tracer = installation_path("libexec/opfuzz-trace-worker");
+    g_strlcpy(context->link->run->tracer_path, tracer, SETTING_TEXT_SIZE);
     remove_stale_scratch(folder);
     if (context->settings->jobs[ENGINE_AFL] > 0 && !prepare_afl(self, folder, error)) {
         g_clear_pointer(&self, launcher_destroy);

@@ -70,6 +70,7 @@ typedef struct {
 typedef struct {
     check_settings checking[ENGINE_COUNT]; /* each engine has its own builds of source plug-ins */
     search_settings search;
+    char tracer_path[SETTING_TEXT_SIZE]; /* a mutator inside afl-fuzz cannot tell where opfuzz is */
     bool prune;
     atomic_bool stop;
     _Atomic double

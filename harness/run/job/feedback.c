@@ -60,6 +60,17 @@ bool variant_uses_threads(const char *variant) {
     return g_str_has_suffix(variant, "-threads");
 }
 
+/* What is hidden from the engine still counts in the run's record. Without features, it is made to keep each seed. */
+static void hide(const edge_counters *live, unsigned ignored, int imported) {
+    for (int i = 0; (ignored & FEEDBACK_EDGES) != 0 && i < live->span_count; i++) {
+        memset(live->edges[i].counters, 0, live->edges[i].count);
+    }
+    if ((ignored & FEEDBACK_FEATURES) != 0) {
+        memset(live->features, 0, FEATURE_COUNT);
+        live->features[MAX(imported, 0) % FEATURE_COUNT] = imported >= 0;
+    }
+}
+
 bool feedback_show(feedback *self, const op_case *c, const verdict *result) {
     run_state *run = self->link->run;
     const job_state *job = self->link->job;
@@ -75,17 +86,13 @@ bool feedback_show(feedback *self, const op_case *c, const verdict *result) {
     features.seen = run->features_seen[op];
     features.novel = false;
     features_collect(c, result, hit);
-    bool novel = edge_counters_absorb(self->live, run->edges_seen[job->engine][op]) || features.novel;
-    if (novel) {
+    bool new_edges = edge_counters_absorb(self->live, run->edges_seen[job->engine][op]);
+    if (new_edges || features.novel) {
         run->edge_counts[job->engine] = self->live->edge_count;
     }
-    if (run->search.no_feedback) {
-        /* The engine is made to keep each seed, and nothing else. */
-        edge_counters_clear(self->live);
-        if (job->imported >= 0) {
-            self->live->features[job->imported % FEATURE_COUNT] = 1;
-        }
-        return false;
-    }
+    unsigned ignored = run->search.no_feedback ? ~0U : run->search.ignored_feedback;
+    hide(self->live, ignored, job->imported);
+    bool novel =
+        (new_edges && (ignored & FEEDBACK_EDGES) == 0) || (features.novel && (ignored & FEEDBACK_FEATURES) == 0);
     return novel && (job->imported >= 0 || case_work(c) <= KEPT_WORK);
 }

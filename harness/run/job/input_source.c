@@ -1,6 +1,7 @@
 #include "harness/run/job/input_source.h"
 
 #include "harness/base/random.h"
+#include "harness/run/job/tracer.h"
 #include "harness/search/twins.h"
 
 #include <math.h>
@@ -11,6 +12,7 @@ enum { MOST_ATTEMPTS = 256, SHAPE_CANDIDATES = 200, DEBT_TOLERATED_FOR_IMPORTS =
 struct input_source {
     const exchange *link;
     mutator *changes;
+    tracer *tracing;
     rng random;
     twin_maker *twins;
     int next_import;
@@ -24,6 +26,7 @@ input_source *input_source_create(const exchange *link) {
     input_source *self = g_new0(input_source, 1);
     self->link = link;
     self->changes = mutator_create(&link->run->search);
+    self->tracing = tracer_create(link->run);
     self->random.state = link->job->seed;
     self->twins = twin_maker_create(&link->run->search, link->job->seed);
     self->inherited = link->run->corpus.count;
@@ -35,6 +38,7 @@ input_source *input_source_create(const exchange *link) {
 
 void input_source_destroy(input_source *self) {
     mutator_destroy(self->changes);
+    tracer_destroy(self->tracing);
     case_release(&self->c);
     twin_maker_destroy(self->twins);
     g_free(self);
@@ -81,10 +85,15 @@ static size_t import(input_source *self, int index, uint8_t *child) {
 /* The case may have run in another process. */
 static void learn(input_source *self) {
     job_state *job = self->link->job;
-    if (job->has_last_outcome && decode(self, (engine_input){job->input, job->size})) {
+    engine_input last = {job->input, job->size};
+    if (job->has_last_outcome && decode(self, last)) {
         self->last_outcome.valid = true;
         self->last_outcome.outcome = job->last_outcome;
         mutator_learn(self->changes, &self->c, &self->last_outcome);
+        /* The build for tracing has no sanitizer, so it gets only what did no harm. */
+        if (job->last_outcome != OUTCOME_FAIL && mutator_wants_trace(self->changes, last)) {
+            mutator_learn_trace(self->changes, &self->c, tracer_trace(self->tracing, last));
+        }
     }
     job->has_last_outcome = false;
 }

@@ -3,6 +3,7 @@
 #include "harness/case/scalar.h"
 #include "harness/search/op_search.h"
 #include "harness/search/pick.h"
+#include "harness/search/values/ranges.h"
 
 enum {
     LISTED_ALWAYS = 64,
@@ -45,6 +46,13 @@ void fills_trim(operand *tensor) {
         }
     }
     recipe->patch_count = kept;
+}
+
+void fills_finish(draft *d) {
+    for (int slot = 0; op_search_is_data(d->call.op, slot); slot++) {
+        fills_trim(&d->call.operands[slot]);
+    }
+    ranges_apply(d);
 }
 
 bool fills_present(const draft *d) {

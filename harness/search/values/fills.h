@@ -43,6 +43,9 @@ bool fills_present(const draft *d);
 /* Drops the values and patches that the tensor does not use, and any past FILLS_MOST_BYTES. */
 void fills_trim(operand *tensor);
 
+/* The last step: trims every data input, and brings its values into their ranges. */
+void fills_finish(draft *d);
+
 /* Changes a tensor's dtype, and keeps each value as nearly as it can. */
 void fills_convert(operand *tensor, opfuzz_dtype dtype);
 

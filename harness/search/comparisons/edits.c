@@ -1,0 +1,188 @@
+#include "harness/search/comparisons/edits.h"
+
+#include "harness/case/limits.h"
+#include "harness/search/op_search.h"
+#include "harness/search/pick.h"
+#include "harness/search/values/fills.h"
+
+/* Element sizes, and the halves and thirds of packed inputs, are factors of USUAL_FACTORS. */
+enum { USUAL_FACTORS = 24, LONGEST_EXTENT = 1 << 24 };
+
+typedef enum {
+    EDIT_NONE,
+    EDIT_PRODUCT,
+    EDIT_EXTENT,
+    EDIT_RANK,
+    EDIT_STRIDE,
+    EDIT_DTYPE,
+    EDIT_ATTR,
+    EDIT_VALUE
+} edit_kind;
+
+typedef struct {
+    edit_kind kind;
+    int index;      /* an axis, slot or attribute */
+    int64_t number; /* the other factor of a product, the new extent or rank, or the axis of a stride */
+} edit;
+
+/* Keeps one of the edits that it is offered, each as often as it weighs. */
+typedef struct {
+    draft *d;
+    int64_t observed;
+    int64_t wanted;
+    int weight;
+    edit chosen;
+} edit_choice;
+
+static void offer(edit_choice *choice, bool fits, int weight, edit candidate) {
+    choice->weight += fits ? weight : 0;
+    if (fits && random_below(&choice->d->random, choice->weight) < weight) {
+        choice->chosen = candidate;
+    }
+}
+
+static void offer_extents(edit_choice *choice) {
+    const frame *shape = &choice->d->frame;
+    int64_t count = frame_count(shape);
+    int64_t observed = choice->observed;
+    int64_t wanted = choice->wanted;
+    if (wanted < 0 || wanted > LONGEST_EXTENT || observed < -LONGEST_EXTENT || observed > LONGEST_EXTENT) {
+        return;
+    }
+    for (int axis = 0; axis < shape->rank && count > 0; axis++) {
+        int64_t extent = shape->extents[axis];
+        int64_t factor = observed / extent;
+        bool divides = factor > 0 && observed % extent == 0 && count / extent * USUAL_FACTORS % factor == 0;
+        offer(choice, divides, factor == 1 ? 48 : extent > 1 ? 12 : 2, (edit){EDIT_PRODUCT, axis, factor});
+        /* A count of tiles, along this axis or over the whole tensor. */
+        for (int64_t others = 1; observed > 1 && others <= count / extent; others += MAX(count / extent - 1, 1)) {
+            int64_t tile = INT64_C(1) << floor_log2(MAX(extent * others / (observed - 1), 1));
+            bool tiled = tile > 1 && ABS(extent * others - observed * tile) < tile;
+            offer(choice, tiled, 4, (edit){EDIT_EXTENT, axis, wanted * tile / others});
+        }
+        /* A remainder, a last index, or a sum. */
+        offer(choice, extent + wanted > observed, ABS(extent - observed) == 1 ? 4 : 1,
+              (edit){EDIT_EXTENT, axis, extent + wanted - observed});
+    }
+}
+
+static uint64_t low_bits_of(const operand *tensor, int64_t number) {
+    return (uint64_t)number & UINT64_MAX >> (64 - 8 * dtype_size(tensor->dtype));
+}
+
+/* How many values of an input's recipe are `observed`. With `replacing`, they become `wanted`. */
+static int64_t match_values(const edit_choice *choice, operand *tensor, bool replacing) {
+    int64_t matches = 0;
+    for (int64_t i = 0; i < tensor->elements.count; i++) {
+        if (fill_value(&tensor->elements, i) == low_bits_of(tensor, choice->observed)) {
+            matches++;
+            if (replacing) {
+                fill_set_value(&tensor->elements, i, low_bits_of(tensor, choice->wanted));
+            }
+        }
+    }
+    return matches;
+}
+
+static void offer_operand(edit_choice *choice, int slot) {
+    draft *d = choice->d;
+    operand *tensor = &d->call.operands[slot];
+    int64_t wanted = choice->wanted;
+    bool is_small = wanted >= 0 && wanted < 64;
+    int64_t rank = is_small ? d->frame.rank + wanted - tensor->rank : -1;
+    offer(choice, tensor->rank == choice->observed && rank >= 0 && rank <= OPFUZZ_MAX_RANK, 8,
+          (edit){EDIT_RANK, 0, rank});
+    offer(choice,
+          tensor->dtype == choice->observed && is_small &&
+              (op_search_dtypes(d->call.op, slot, d->settings) & DTYPE_BIT(wanted)) != 0,
+          24, (edit){EDIT_DTYPE, slot, 0});
+    for (int axis = 0; axis < tensor->rank && wanted > choice->observed && wanted <= LONGEST_EXTENT; axis++) {
+        offer(choice, tensor->strides[axis] == choice->observed && choice->observed > 0, 3,
+              (edit){EDIT_STRIDE, slot, axis});
+    }
+    if (slot < d->call.op->input_count && tensor->dtype != OPFUZZ_BOOL) {
+        bool telling = choice->observed < 0 || choice->observed > 255;
+        offer(choice, match_values(choice, tensor, false) > 0, telling ? 48 : 4, (edit){EDIT_VALUE, slot, 0});
+    }
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
+/* The other axes give up the factors that `wanted` lacks. */
+static void set_product(frame *shape, int axis, int64_t factor, int64_t wanted) {
+    for (int other = 0; other < shape->rank; other++) {
+        int64_t spare =
+            other != axis ? common_divisor(shape->extents[other], factor / common_divisor(factor, wanted)) : 1;
+        shape->extents[other] /= spare;
+        factor /= spare;
+    }
+    shape->extents[axis] = (wanted + factor - 1) / factor;
+}
+
+static void set_rank(draft *d, int32_t rank) {
+    frame_fold(&d->frame, MAX(rank, 1));
+    d->frame.rank = MIN(d->frame.rank, rank);
+    while (d->frame.rank < rank) {
+        frame_insert_axis(&d->frame, 0, pick_between(&d->random, 1, 3));
+    }
+}
+
+/* The axes outside it move apart too, so that nothing overlaps. */
+static bool set_stride(op_case *c, operand *tensor, int axis, int64_t wanted) {
+    int64_t old = tensor->strides[axis];
+    for (int other = 0; other < tensor->rank; other++) {
+        int64_t *stride = &tensor->strides[other];
+        *stride *= *stride > old && *stride <= LONGEST_EXTENT ? (wanted + old - 1) / old : 1;
+    }
+    tensor->strides[axis] = wanted;
+    return case_check_size(c, INT64_MAX, NULL) && case_check_overlap(c, NULL);
+}
+
+static void edit_meaning(draft *d, edit chosen, int64_t wanted) {
+    if (chosen.kind == EDIT_ATTR) {
+        d->call.attrs[chosen.index].integer = wanted;
+        draft_lift(d);
+    } else if (chosen.kind == EDIT_DTYPE) {
+        draft_set_dtype(d, chosen.index, (opfuzz_dtype)wanted);
+    } else if (chosen.kind == EDIT_RANK) {
+        set_rank(d, (int32_t)chosen.number);
+    } else if (chosen.kind == EDIT_PRODUCT) {
+        set_product(&d->frame, chosen.index, chosen.number, wanted);
+    } else {
+        d->frame.extents[chosen.index] = chosen.number;
+    }
+}
+
+bool edit_toward(draft *d, int64_t observed, int64_t wanted) {
+    edit_choice choice = {.d = d, .observed = observed, .wanted = wanted};
+    const op_descriptor *op = d->call.op;
+    draft_lift(d);
+    offer_extents(&choice);
+    for (int slot = 0; slot < op->operand_count; slot++) {
+        if (!d->call.operands[slot].absent) {
+            offer_operand(&choice, slot);
+        }
+    }
+    for (int i = 0; i < op->attr_count; i++) {
+        bool fits = op->attrs[i].type != ATTR_REAL && d->call.attrs[i].integer == observed;
+        offer(&choice, fits && attr_holds(&op->attrs[i], wanted), 12, (edit){EDIT_ATTR, i, 0});
+    }
+    edit chosen = choice.chosen;
+    if (chosen.kind == EDIT_STRIDE) {
+        return set_stride(&d->call, &d->call.operands[chosen.index], (int)chosen.number, wanted);
+    }
+    if (chosen.kind == EDIT_VALUE || chosen.kind == EDIT_NONE) {
+        return chosen.kind == EDIT_VALUE && match_values(&choice, &d->call.operands[chosen.index], true) > 0;
+    }
+    edit_meaning(d, chosen, wanted);
+    if (frame_count(&d->frame) > LONGEST_EXTENT) {
+        return false;
+    }
+    draft_settle(d);
+    if (!fills_present(d) || (case_work(&d->call) <= d->most_work && pick_percent(&d->random, 25))) {
+        fills_generate(d);
+    }
+    return true;
+}
