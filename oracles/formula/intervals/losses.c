@@ -30,6 +30,7 @@ static void take_kernel_losses(step_losses *losses, const judging_rules *rules) 
 
 static void take_binary64_losses(step_losses *losses) {
     losses->stands_for_reals = true;
+    losses->share = 1 / SCREEN_SHARE;
     losses->unit = 0x1p-51;
     losses->tiny = 0x1p-940;
     losses->min_normal = 0x1p-900;
