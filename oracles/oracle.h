@@ -44,7 +44,8 @@ typedef struct {
     uint32_t conventions; /* accepted by the harness, once an oracle has judged */
 
     /* Only for formulas. */
-    double absolute; /* the E of abs:E */
+    bool measures_errors; /* fill the tally's misrounded, and take worst_ulps over every element; it costs time */
+    double absolute;      /* the E of abs:E */
     function_allowance functions[MATH_FUNCTIONS];
 } judging_rules;
 

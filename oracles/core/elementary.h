@@ -13,22 +13,27 @@ LANEWISE double limit_sigmoid_argument(double t) {
     return greater(lesser(t, 600), -600);
 }
 
-/* For a binary32 y above -1. Write 1 + y = 2^k (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). Where k = 0, f is y
- * itself. Elsewhere 1 + y is exact up to 2^53, and beyond that its rounding moves the logarithm by less than r.
- * Then ln(1 + f) = 2 atanh(s) with s = f / (2 + f) and |s| < 0.1716. Cutting the series after s^17 costs under 9 r,
- * and its roundings under 5 r. k ln 2 carries 2 r and is at least twice ln(1 + f), so the sum is good to 20 r. */
-LANEWISE double screen_log1p(double y) {
-    const double sqrt_two = 0x1.6a09e667f3bcdp0;
+/* k ln 2 + ln(1 + f), as screen_log1p derives it. */
+LANEWISE double screen_log_reduced(double k, double f) {
     const double ln_two = 0x1.62e42fefa39efp-1;
-    uint64_t biased_k = bits_of_double((1 + y) * sqrt_two) >> 52 & 0x7ff;
-    double k = double_of_bits(bits_of_double(0x1p52) | biased_k) - (0x1p52 + 1023);
-    double f = k == 0 ? y : (1 + y) * double_of_bits((2046 - biased_k) << 52) - 1;
     double s = f / (2 + f);
     double s2 = s * s;
     double s4 = s2 * s2;
     double head = (1.0 / 3 + s2 * (1.0 / 5)) + s4 * (1.0 / 7 + s2 * (1.0 / 9));
     double tail = (1.0 / 11 + s2 * (1.0 / 13)) + s4 * (1.0 / 15 + s2 * (1.0 / 17));
     return k * ln_two + 2 * s * (1 + s2 * (head + s4 * s4 * tail));
+}
+
+/* For a binary32 y above -1. Write 1 + y = 2^k (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). Where k = 0, f is y
+ * itself. Elsewhere 1 + y is exact up to 2^53, and beyond that its rounding moves the logarithm by less than r.
+ * Then ln(1 + f) = 2 atanh(s) with s = f / (2 + f) and |s| < 0.1716. Cutting the series after s^17 costs under 9 r,
+ * and its roundings under 5 r. k ln 2 carries 2 r and is at least twice ln(1 + f), so the sum is good to 20 r. */
+LANEWISE double screen_log1p(double y) {
+    const double sqrt_two = 0x1.6a09e667f3bcdp0;
+    uint64_t biased_k = bits_of_double((1 + y) * sqrt_two) >> 52 & 0x7ff;
+    double k = double_of_bits(bits_of_double(0x1p52) | biased_k) - (0x1p52 + 1023);
+    double f = k == 0 ? y : (1 + y) * double_of_bits((2046 - biased_k) << 52) - 1;
+    return screen_log_reduced(k, f);
 }
 
 /* 1 / (1 + e^-t). Write -t = k ln 2 + x with |x| < 0.3467. The high part of ln 2 has 32 bits and |k| < 2^10, so x is

@@ -25,6 +25,10 @@ static double in_register(const plain_setting *setting, const formula_step *step
     return setting->probe.mistake == PROBE_FLUSHED ? flush(value, OPFUZZ_FLOAT32) : value;
 }
 
+static bool is_plain(const plain_setting *setting) {
+    return !setting->probe.float32 && setting->probe.mistake == PROBE_NO_MISTAKE;
+}
+
 static double result_of(const plain_setting *setting, const formula_step *step, double value) {
     value = in_register(setting, step, value);
     return makes(setting, step, PROBE_ROUNDED_STEP) ? number_round(setting->probe.dtype, value) : value;
@@ -34,6 +38,10 @@ static void load(const void *context, const formula_step *step, opfuzz_dtype dty
                  void *values) {
     const plain_setting *setting = context;
     double *results = values;
+    if (is_plain(setting)) {
+        memcpy(results, numbers, count * sizeof *results);
+        return;
+    }
     bool stays_integer = !number_is_float(dtype) && !step->feeds_rounding;
     for (int i = 0; i < count; i++) {
         double number = setting->probe.mistake == PROBE_FLUSHED ? flush(numbers[i], dtype) : numbers[i];
@@ -95,6 +103,11 @@ static double value_at(const strip *operand, int i) {
 static void map(const void *context, const formula_step *step, const strip *operands, int count, void *values) {
     const plain_setting *setting = context;
     double *results = values;
+    if (is_plain(setting) && formula_op_is_function(step->op) && step->op != STEP_POW && operands->stride == 1) {
+        memcpy(results, operands->first, count * sizeof *results);
+        plain_function_all((math_function)(step->op - STEP_SQRT), count, results);
+        return;
+    }
     bool integer = step->dtype != FORMULA_CALL_DTYPE && !number_is_float(step->dtype);
     for (int i = 0; i < count; i++) {
         double value = apply(setting, step, value_at(operands, i), value_at(&operands[step->arg_count / 2], i),

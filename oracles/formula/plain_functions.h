@@ -1,4 +1,4 @@
-/* A formula's functions in binary64, by the C library. */
+/* A formula's functions in binary64. */
 #ifndef OPFUZZ_ORACLES_FORMULA_PLAIN_FUNCTIONS_H
 #define OPFUZZ_ORACLES_FORMULA_PLAIN_FUNCTIONS_H
 
@@ -13,6 +13,9 @@ LANEWISE double plain_function(math_function function, double x) {
     };
     return function == MATH_RSQRT ? 1 / sqrt(x) : function == MATH_SIGMOID ? 1 / (1 + exp(-x)) : functions[function](x);
 }
+
+/* Replaces each value by the function's, good to SCREEN_ERROR wherever that is normal. */
+void plain_function_all(math_function function, int count, double *values);
 
 /* floor, ceil or rint. */
 LANEWISE double plain_whole(formula_op op, double x) {

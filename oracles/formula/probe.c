@@ -47,8 +47,9 @@ void formula_probe_step(formula_probe *probe, int64_t cell, int step, int64_t st
     for (int64_t done = 0; done < count;) {
         strip part = evaluator_read(probe->values, step, start + done, count - done);
         for (int i = 0; i < part.count; i++) {
-            values[done++] = ((const double *)part.first)[(ptrdiff_t)i * part.stride];
+            values[done + i] = ((const double *)part.first)[(ptrdiff_t)i * part.stride];
         }
+        done += part.count;
     }
 }
 

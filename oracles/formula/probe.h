@@ -36,7 +36,8 @@ const formula_binding *formula_probe_binding(const formula_probe *probe);
 /* Forgets every value, after a change to the inputs' elements or the real attributes, or to try another setting. */
 void formula_probe_reset(formula_probe *probe, const probe_setting *setting);
 
-/* Elements `start` to `start + count` of a step in one cell, row-major. Not for mx_codes or mx_scales. */
+/* Elements `start` to `start + count` of a step in one cell, row-major. They may run on into the next cells. Not for
+ * mx_codes or mx_scales. */
 void formula_probe_step(formula_probe *probe, int64_t cell, int step, int64_t start, int64_t count, double *values);
 
 /* The bits of an output's element, by the tensor's own row-major index. */

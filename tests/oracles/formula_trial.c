@@ -38,8 +38,9 @@ static json_t *failures(const specimen *self, oracle_workspace *workspace, judgi
 }
 
 static bool lies_inside(value_bounds inner, value_bounds outer) {
-    bool values = inner.low > inner.high || (bits_of_double(signed_lesser(inner.low, outer.low)) == bits_of_double(outer.low) &&
-                                             bits_of_double(signed_greater(inner.high, outer.high)) == bits_of_double(outer.high));
+    bool values = inner.low > inner.high ||
+                  (bits_of_double(signed_lesser(inner.low, outer.low)) == bits_of_double(outer.low) &&
+                   bits_of_double(signed_greater(inner.high, outer.high)) == bits_of_double(outer.high));
     return values && (inner.flags & ~outer.flags) == 0;
 }
 
@@ -55,8 +56,10 @@ static void compare_engines(const specimen *self, const judging_rules *rules, js
                 value_bounds screen = finder_bounds(&finder, (enclosure_kind)kind, BY_SCREEN, step, i);
                 value_bounds mpfr = finder_bounds(&finder, (enclosure_kind)kind, BY_MPFR, step, i);
                 if (!(kind == ENCLOSE_SOUND_KERNELS ? lies_inside(screen, mpfr) : lies_inside(mpfr, screen))) {
-                    json_array_append_new(faults, json_sprintf("enclosure %d, step %d, element %d: screen [%a, %a] %d, MPFR [%a, %a] %d",
-                                                               kind, step, (int)i, screen.low, screen.high, (int)screen.flags, mpfr.low, mpfr.high, (int)mpfr.flags));
+                    json_array_append_new(
+                        faults, json_sprintf("enclosure %d, step %d, element %d: screen [%a, %a] %d, MPFR [%a, %a] %d",
+                                             kind, step, (int)i, screen.low, screen.high, (int)screen.flags, mpfr.low,
+                                             mpfr.high, (int)mpfr.flags));
                 }
             }
         }
@@ -103,11 +106,13 @@ static json_t *own_results(specimen *self, oracle_workspace *workspace, const ju
     if (tally.mismatches == 0) {
         try_edges(self, workspace, rules, faults);
     }
-    return json_pack("{sosososIsI}", "probed", probed, "computed", computed, "faults", faults, "open", (json_int_t)tally.open, "judged", (json_int_t)tally.judged);
+    return json_pack("{sosososIsI}", "probed", probed, "computed", computed, "faults", faults, "open",
+                     (json_int_t)tally.open, "judged", (json_int_t)tally.judged);
 }
 
 static json_t *try_case(specimen *self, oracle_workspace *workspace, const json_t *trial) {
-    judging_rules rules = {.level = (accuracy_level)integer_at(trial, "level"), .ulps = (double)integer_at(trial, "ulps"),
+    judging_rules rules = {.level = (accuracy_level)integer_at(trial, "level"),
+                           .ulps = (double)integer_at(trial, "ulps"),
                            .flush_subnormals = json_is_true(json_object_get(trial, "flush"))};
     json_t *faults = json_array();
     compare_engines(self, &rules, faults);
@@ -135,8 +140,9 @@ int main(void) {
         for (int i = 0; graph != NULL && i < graph->input_count; i++) {
             read_input(&self, i, json_array_get(json_object_get(trial, "inputs"), i));
         }
-        json_t *answer = graph == NULL ? json_pack("{ss}", "refused", message)
-                         : specimen_infer_outputs(&self) ? try_case(&self, workspace, trial) : json_pack("{ss}", "refused", "it does not bind");
+        json_t *answer = graph == NULL                   ? json_pack("{ss}", "refused", message)
+                         : specimen_infer_outputs(&self) ? try_case(&self, workspace, trial)
+                                                         : json_pack("{ss}", "refused", "it does not bind");
         json_dumpf(answer, stdout, JSON_COMPACT);
         puts("");
         fflush(stdout);

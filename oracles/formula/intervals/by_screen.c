@@ -21,7 +21,7 @@ RULE const step_losses *use_setting(const void *setting) {
 #define real_odd(a) (a)
 #define real_negate(a) (-(a))
 #define real_abs(a) fabs(a)
-#define real_is_negative(a) (signbit(a) != 0)
+#define real_is_negative(a) ((int64_t)bits_of_double(a) < 0)
 #define real_less(a, b) ((a) < (b))
 #define real_min(a, b) signed_lesser(a, b)
 #define real_max(a, b) signed_greater(a, b)
@@ -41,12 +41,14 @@ RULE real real_growth(double unit, int64_t count) {
 
 #include "oracles/formula/intervals/steps.inc"
 
+#include "oracles/formula/intervals/screen_lanes.inc"
+
 const arithmetic screen_arithmetic = {
     .value_size = sizeof(interval),
     .total_size = sizeof(interval_total),
     .joins_runs = true,
-    .load = load,
-    .map = map,
+    .load = load_by_lanes,
+    .map = map_by_lanes,
     .begin = begin,
     .add = add_terms,
     .finish = finish,

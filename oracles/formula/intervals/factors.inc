@@ -85,6 +85,10 @@ RULE bool run_is_exact(const formula_run *run, const strip *operands, int i) {
     return true;
 }
 
+RULE double run_share(const step_losses *losses, const formula_run *run) {
+    return (run->length - 1 + DIVISION_UNITS * run->divisions) * losses->unit;
+}
+
 /* The run where nothing leaves the range on the way. */
 RULE interval run_in_range(const step_losses *losses, const formula_run *run, const strip *operands, int i) {
     interval result = between(real_of(1), real_of(1));
@@ -97,8 +101,7 @@ RULE interval run_in_range(const step_losses *losses, const formula_run *run, co
     if (run->divisions == 0 && run_is_exact(run, operands, i)) {
         return in_register(losses, result, 0);
     }
-    double units = run->length - 1 + DIVISION_UNITS * run->divisions;
-    return in_register(losses, lose_share(result, units * losses->unit), losses->tiny);
+    return in_register(losses, lose_share(result, run_share(losses, run)), losses->tiny);
 }
 
 /* A partial product that underflows loses `tiny`, which the other factors then multiply. */
@@ -153,11 +156,12 @@ RARE_RULE interval run_in_any_order(const step_losses *losses, const formula_run
 
 /* Factors whose sizes lie within this ratio of 1 cannot leave the range together. */
 RULE double safe_factor(const step_losses *losses, const formula_run *run) {
-    return losses->storage != NULL && (run->length > 2 || run->divisions > 0) ? 0 : ldexp(1, 125 / run->length);
+    bool narrower = losses->storage != NULL && (run->length > 2 || run->divisions > 0);
+    return narrower ? 0 : double_of_bits((uint64_t)(1023 + 125 / run->length) << 52);
 }
 
-RULE interval multiply_run(const step_losses *losses, const formula_run *run, double safe, const strip *operands,
-                           int i) {
+RULE interval multiply_run(const step_losses *losses, const formula_run *run, const strip *operands, int i) {
+    double safe = safe_factor(losses, run);
     bool ordinary = true;
     for (int f = 0; f < run->count; f++) {
         value_bounds factor = bounds_of(operand_at(&operands[f], i));

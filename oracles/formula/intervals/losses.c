@@ -1,9 +1,11 @@
 #include "oracles/formula/intervals/intervals.h"
 
+#include "oracles/core/elementary.h"
+
 #include <float.h>
 
-/* The screen gives up 2^-44 of a value for each u. One of its roundings costs 2^-53, and a function of libm under
- * 2^-49. */
+/* The screen gives up 2^-44 of a value for each u. One of its roundings costs 2^-53, and a function, which has 8u,
+ * under 2^-44. */
 #define SCREEN_SHARE (1 - 0x1p-20)
 
 /* The sums of binary32 values are exact at the higher precision. An end that it leaves undecided is rounded outward. */
@@ -36,7 +38,7 @@ static void take_binary64_losses(step_losses *losses) {
     losses->min_normal = 0x1p-900;
     losses->largest = 0x1p900;
     for (int i = 0; i < MATH_FUNCTIONS; i++) {
-        losses->functions[i] = (function_loss){2 * FUNCTION_ULPS * losses->unit, losses->tiny, 0};
+        losses->functions[i] = (function_loss){SCREEN_ERROR, losses->tiny, 0};
     }
 }
 

@@ -30,11 +30,15 @@ RARE_RULE interval load_with_care(const step_losses *losses, const formula_step 
     return constant ? stored(losses, value) : value;
 }
 
+RULE bool loads_plainly(const step_losses *losses, const formula_step *step, opfuzz_dtype dtype) {
+    return ieee_format_of(dtype) != NULL && losses->flush_below == 0 &&
+           !losses->binding->graph->parameters[step->parameter].has_range;
+}
+
 static void load(const void *setting, const formula_step *step, opfuzz_dtype dtype, const double *numbers, int count,
                  void *values) {
     const step_losses *losses = use_setting(setting);
-    const formula_parameter *parameter = &losses->binding->graph->parameters[step->parameter];
-    bool plain = ieee_format_of(dtype) != NULL && losses->flush_below == 0 && !parameter->has_range;
+    bool plain = loads_plainly(losses, step, dtype);
     interval *results = values;
     for (int i = 0; i < count; i++) {
         real number = real_of(numbers[i]);
@@ -43,59 +47,23 @@ static void load(const void *setting, const formula_step *step, opfuzz_dtype dty
     }
 }
 
-RULE void map_run(const step_losses *losses, const formula_run *run, const strip *operands, int count,
-                  interval *results) {
-    double safe = safe_factor(losses, run);
-    for (int i = 0; i < count; i++) {
-        results[i] = multiply_run(losses, run, safe, operands, i);
-    }
+/* NULL unless the step multiplies or divides. */
+RULE const formula_run *run_of(const formula_step *step) {
+    static const formula_run two_factors = {2, {{0, 1}, {0, 1}}, 2, 0, false};
+    return step->op == STEP_MATMUL ? &two_factors : step->run.count > 0 ? &step->run : NULL;
 }
 
-/* The common runs reach map_run with their powers as constants, so that each gets a loop of its own. */
-static void map_any_run(const step_losses *losses, const formula_run *run, const strip *operands, int count,
-                        interval *results) {
-    static const formula_run square = {1, {{0, 2}}, 2, 0, false};
-    static const formula_run two = {2, {{0, 1}, {0, 1}}, 2, 0, false};
-    static const formula_run three = {3, {{0, 1}, {0, 1}, {0, 1}}, 3, 0, false};
-    static const formula_run quotient = {2, {{0, 1}, {0, -1}}, 2, 1, false};
-    bool plain = !run->negated && run->divisions == 0;
-    if (plain && run->length == 2 && run->count == 1) {
-        map_run(losses, &square, operands, count, results);
-    } else if (plain && run->length == 2) {
-        map_run(losses, &two, operands, count, results);
-    } else if (plain && run->length == 3 && run->count == 3) {
-        map_run(losses, &three, operands, count, results);
-    } else if (!run->negated && run->divisions == 1 && run->length == 2 && run->count == 2 &&
-               run->factors[1].power < 0) {
-        map_run(losses, &quotient, operands, count, results);
-    } else {
-        map_run(losses, run, operands, count, results);
+RARE_RULE interval rounding_step(const step_losses *losses, const formula_step *step, const strip *operands, int i) {
+    if (run_of(step) != NULL) {
+        return multiply_run(losses, run_of(step), operands, i);
     }
-}
-
-static void map_rounding(const step_losses *losses, const formula_step *step, const strip *operands, int count,
-                         interval *results) {
-    if (step->run.count > 0) {
-        map_any_run(losses, &step->run, operands, count, results);
-    } else if (step->op == STEP_ADD || step->op == STEP_SUB) {
-        bool subtracts = step->op == STEP_SUB;
-        for (int i = 0; i < count; i++) {
-            interval b = operand_at(&operands[1], i);
-            results[i] = add(losses, operand_at(&operands[0], i), subtracts ? negated(b) : b);
-        }
-    } else if (step->op == STEP_POW) {
-        for (int i = 0; i < count; i++) {
-            results[i] = general_power(losses, operand_at(&operands[0], i), operand_at(&operands[1], i));
-        }
-    } else {
-        math_function function = (math_function)(step->op - STEP_SQRT);
-        for (int i = 0; i < count; i++) {
-            results[i] = apply_function(losses, function, operand_at(&operands[0], i));
-        }
+    interval a = operand_at(&operands[0], i);
+    interval b = operand_at(&operands[step->arg_count - 1], i);
+    if (step->op == STEP_ADD || step->op == STEP_SUB) {
+        return add(losses, a, step->op == STEP_SUB ? negated(b) : b);
     }
-    for (int i = 0; losses->storage != NULL && i < count; i++) {
-        results[i] = in_storage(losses, results[i]);
-    }
+    return step->op == STEP_POW ? general_power(losses, a, b)
+                                : apply_function(losses, (math_function)(step->op - STEP_SQRT), a);
 }
 
 RULE interval exact_step(const step_losses *losses, const formula_step *step, const strip *operands, int i) {
@@ -121,17 +89,12 @@ RULE interval exact_step(const step_losses *losses, const formula_step *step, co
 }
 
 static void map(const void *setting, const formula_step *step, const strip *operands, int count, void *values) {
-    static const formula_run two = {2, {{0, 1}, {0, 1}}, 2, 0, false};
     const step_losses *losses = use_setting(setting);
     interval *results = values;
-    if (step->op == STEP_MATMUL) {
-        map_any_run(losses, &two, operands, count, results);
-    } else if (step->op <= STEP_POW) {
-        map_rounding(losses, step, operands, count, results);
-    } else {
-        for (int i = 0; i < count; i++) {
-            results[i] = exact_step(losses, step, operands, i);
-        }
+    for (int i = 0; i < count; i++) {
+        results[i] = step->op == STEP_MATMUL ? rounding_step(losses, step, operands, i)
+                     : step->op <= STEP_POW  ? stored(losses, rounding_step(losses, step, operands, i))
+                                             : exact_step(losses, step, operands, i);
     }
 }
 

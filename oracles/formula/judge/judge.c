@@ -84,6 +84,7 @@ static void judge_cells(formula_judging *judging, bool batched, int64_t first, i
 /* Adds what a tally has gained between two of its states. */
 static void count_again(judging_tally *tally, const judging_tally *before, const judging_tally *after) {
     tally->judged += after->judged - before->judged;
+    tally->misrounded += after->misrounded - before->misrounded;
     tally->open += after->open - before->open;
     for (int i = 0; i < WIDTH_CLASSES; i++) {
         tally->widths[i] += after->widths[i] - before->widths[i];
@@ -116,9 +117,11 @@ static void judge_batch(formula_judging *judging) {
 void formula_judge(judge_context *session, const op_call *call) {
     formula_judging judging;
     judging.session = session;
+    judging.probe = NULL;
     finder_open(&judging.finder, call, session->rules);
     finder_open_outputs(&judging.finder, judging.outputs);
     judge_cells(&judging, false, 0, 1);
     judge_batch(&judging);
+    formula_probe_destroy(judging.probe);
     finder_close(&judging.finder);
 }

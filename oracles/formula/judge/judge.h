@@ -4,12 +4,17 @@
 
 #include "oracles/core/judge_context.h"
 #include "oracles/formula/judge/sets.h"
+#include "oracles/formula/probe.h"
 
 typedef struct {
     judge_context *session;
     set_finder finder;
     traversal outputs[FORMULA_MAX_OUTPUTS]; /* of their cell views */
+    formula_probe *probe;                   /* NULL until errors are measured */
 } formula_judging;
+
+/* What has become of an element. A mark of 0 or more is a pass of the screen. */
+enum { MARK_WAITING = -1, MARK_DONE = -2, MARK_OPEN = -3 };
 
 void formula_judge(judge_context *session, const op_call *call);
 
