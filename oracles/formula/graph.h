@@ -158,6 +158,7 @@ typedef struct {
     opfuzz_dtype dtype;           /* that it would have as an output, or FORMULA_CALL_DTYPE */
     opfuzz_dtype code_dtype;      /* mx_codes and mx_scales */
     opfuzz_round_mode round_mode;
+    bool saturates; /* a `rounded` step that states its round_mode */
 
     /* Derived from the above. */
     formula_run run;

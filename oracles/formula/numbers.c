@@ -133,3 +133,8 @@ value_bounds number_cast(opfuzz_dtype dtype, value_bounds bounds) {
     }
     return (value_bounds){number_round(dtype, bounds.low), number_round(dtype, bounds.high), bounds.flags};
 }
+
+double number_saturate(opfuzz_dtype dtype, opfuzz_round_mode mode, double value) {
+    const quantiser how = {*microscaling_format(dtype), mode, false};
+    return isnan(value) ? NAN : number_decode(dtype, microscaling_code(&how, value));
+}

@@ -45,4 +45,7 @@ double number_min_normal(opfuzz_dtype dtype);
 /* What a cast may give. Past its range a float8 may saturate or not, and an integer is open. */
 value_bounds number_cast(opfuzz_dtype dtype, value_bounds bounds);
 
+/* Rounds to a float8 or float4 type in the given mode. Every number saturates, and NaN stays NaN. */
+double number_saturate(opfuzz_dtype dtype, opfuzz_round_mode mode, double value);
+
 #endif

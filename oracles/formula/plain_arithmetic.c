@@ -86,6 +86,7 @@ static double apply(const plain_setting *setting, const formula_step *step, doub
         return a != 0 ? middle : b;
     case STEP_ASTYPE:
     case STEP_ROUNDED:
+        a = step->saturates ? number_saturate(step->dtype, step->round_mode, a) : a;
         return number_round(step->dtype == FORMULA_CALL_DTYPE ? setting->binding->dtype : step->dtype, a);
     case STEP_EITHER:
         return a;

@@ -70,6 +70,7 @@ static exit_status run(arguments *given, GError **error) {
         !plan(given, checks, &space, &call, error)) {
         return STATUS_BAD_INPUT;
     }
+    checks->rules.measures_errors = true;
     g_autoptr(session) checking = session_create(checks, error);
     if (checking == NULL || (!op_set_has(session_target_ops(checking, 0), call.op) &&
                              !fail(error, STATUS_CANNOT_RUN, "%s has no %s", checks->targets[0].name, call.op->name))) {

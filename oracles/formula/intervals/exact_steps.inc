@@ -96,7 +96,12 @@ RARE_RULE interval cast(const step_losses *losses, const formula_step *step, int
         return a;
     }
     bool optional = step->op == STEP_ASTYPE && number_is_float(dtype) && losses->kind != ENCLOSE_AS_WRITTEN;
-    value_bounds bounds = number_cast(dtype, bounds_of(a));
+    value_bounds bounds = bounds_of(a);
+    if (step->saturates && bounds.low <= bounds.high && (bounds.flags & IS_OPEN) == 0) {
+        bounds.low = number_saturate(dtype, step->round_mode, bounds.low);
+        bounds.high = number_saturate(dtype, step->round_mode, bounds.high);
+    }
+    bounds = number_cast(dtype, bounds);
     interval result = optional ? hull(a, of_bounds(bounds)) : of_bounds(bounds);
     if (!number_is_float(dtype) && step->feeds_rounding && losses->kind == ENCLOSE_SOUND_KERNELS) {
         result = rounded_or_not(result, OPFUZZ_FLOAT32);

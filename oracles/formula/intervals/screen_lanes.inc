@@ -32,7 +32,7 @@ LANEWISE int64_t is_normal(double end, double min_normal, double largest) {
 /* Widens the ends by their shares, and returns the flags. */
 VECTORISED static uint64_t pack(const step_losses *losses, const lanes *restrict ends, const double *restrict shares,
                                 double amount, int count, interval *restrict results) {
-    double min_normal = losses->min_normal;
+    double min_normal = greater(losses->min_normal, losses->flush_below);
     double largest = losses->largest;
     uint64_t flags = 0;
     for (int i = 0; i < count; i++) {

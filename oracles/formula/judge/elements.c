@@ -138,13 +138,18 @@ static int count_ordinary(const element_judging *self, const value_bounds *bound
     return passed;
 }
 
+static bool same_bounds(value_bounds a, value_bounds b) {
+    return bits_of_double(a.low) == bits_of_double(b.low) && bits_of_double(a.high) == bits_of_double(b.high) &&
+           a.flags == b.flags;
+}
+
 /* How many elements from `first` on have its bits and its bounds, and so its verdict. Under ulp:N the exact values
  * count too, and equal bounds do not prove them equal. */
 static int count_alike(const element_judging *self, strip bounds, const uint64_t *bits, int first) {
     const value_bounds *values = bounds.first;
     int end = first + 1;
     while (values != NULL && self->least_width == 0 && end < bounds.count && bits[end] == bits[first] &&
-           (bounds.stride == 0 || memcmp(&values[end], &values[first], sizeof *values) == 0)) {
+           (bounds.stride == 0 || same_bounds(values[end], values[first]))) {
         end++;
     }
     return end - first;

@@ -79,7 +79,7 @@ output_rule finder_output_rule(const set_finder *finder, int output) {
         rule.ulp_dtype = steps[steps[rule.step].args[0]].only_moved ? OPFUZZ_FLOAT32 : binding->dtype;
     }
     bool is_float = number_is_float(rule.dtype);
-    if (op >= STEP_MX_CODES || ((op == STEP_ASTYPE || op == STEP_ROUNDED) && is_float)) {
+    if (op >= STEP_MX_CODES || ((op == STEP_ASTYPE || op == STEP_ROUNDED) && is_float && !steps[rule.step].saturates)) {
         rule.step = steps[rule.step].args[0];
     }
     const formula_step *step = &steps[rule.step];

@@ -166,13 +166,16 @@ static bool read_order(graph_reader *reader, const json_t *list, formula_step *s
     return read;
 }
 
-static bool read_quantiser(graph_reader *reader, const json_t *json, formula_step *step) {
+static bool read_round_mode(graph_reader *reader, const json_t *json, opfuzz_dtype dtype, formula_step *step) {
     static const char *const modes[] = {"rint", "floor", "round"};
     step->round_mode = reader_find(modes, 3, reader_text(json_object_get(json, "round_mode")));
-    return read_axis(reader, json, step) && reader_dtype(reader, json_object_get(json, "dtype"), &step->code_dtype) &&
-           (microscaling_format(step->code_dtype) != NULL ||
-            READER_FAIL(reader, "\"dtype\" must be a float8 or float4 type")) &&
+    return (microscaling_format(dtype) != NULL || READER_FAIL(reader, "\"dtype\" must be a float8 or float4 type")) &&
            (step->round_mode >= 0 || READER_FAIL(reader, "\"round_mode\" must be rint, floor or round"));
+}
+
+static bool read_quantiser(graph_reader *reader, const json_t *json, formula_step *step) {
+    return read_axis(reader, json, step) && reader_dtype(reader, json_object_get(json, "dtype"), &step->code_dtype) &&
+           read_round_mode(reader, json, step->code_dtype, step);
 }
 
 static bool operands_have_rank(const step_reader *self, const formula_step *step, int least) {
@@ -199,7 +202,9 @@ static bool read_members(step_reader *self, const json_t *json, formula_step *st
         return read_extent(self, json_object_get(json, "count"), 0, &step->extents[0]);
     case STEP_ASTYPE:
     case STEP_ROUNDED:
-        return reader_dtype(reader, json_object_get(json, "dtype"), &step->dtype);
+        step->saturates = step->op == STEP_ROUNDED && json_object_get(json, "round_mode") != NULL;
+        return reader_dtype(reader, json_object_get(json, "dtype"), &step->dtype) &&
+               (!step->saturates || read_round_mode(reader, json, step->dtype, step));
     case STEP_CUMSUM:
         return read_axis(reader, json, step);
     case STEP_MATMUL:
