@@ -3,6 +3,7 @@
 Stand-alone reproducers embed this file after the two that it imports.
 """
 
+import contextlib
 import faulthandler
 import itertools
 import math
@@ -133,6 +134,14 @@ def check(case: Spec, model: Spec, device: str) -> List[str]:
     return problems + [f"{name} was overwritten" for name, (_, now, old) in placed.items() if (now != old).any()]
 
 
+def check_in_turn(case: Spec, model: Spec, device: str) -> List[str]:
+    """The earlier calls are not judged, and a fault that comes only sometimes gets many tries."""
+    for call in case["earlier"]:
+        with contextlib.suppress(Inexpressible):
+            check({**case, **call, "broken_rule": None, "admitted": []}, model, device)
+    return next(filter(None, (check(case, model, device) for _ in range(case["tries"]))), [])
+
+
 def load_model(path: str, torch_model: str) -> Spec:
     module = sys.modules["model"] = types.ModuleType("model")
     module.__file__ = path
@@ -150,7 +159,7 @@ def reproduce(case: Spec, torch_model: str) -> int:
     path, device = [*sys.argv[1:], *case["defaults"][len(sys.argv) - 1:]][:2]
     np.seterr(all="ignore")
     try:
-        problems = check(case, load_model(path, torch_model), device)
+        problems = check_in_turn(case, load_model(path, torch_model), device)
     except (Exception, SystemExit) as problem:
         if not isinstance(problem, Inexpressible):
             traceback.print_exc()

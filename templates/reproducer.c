@@ -7,13 +7,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifdef CONCURRENT
+#include <pthread.h>
+#endif
+
 #include <opfuzz/ops.h>
 
 /* Present when the program is built with -fsanitize=address. */
 void __asan_poison_memory_region(const volatile void *start, size_t size) __attribute__((weak));
 void __asan_unpoison_memory_region(const volatile void *start, size_t size) __attribute__((weak));
 
-enum { MOST_AXES = 12, MOST_TENSORS = 8, BAND = 1 << 16, FENCE = 1 << 20, JUNK = 0x4b, MOST_REPORTS = 10 };
+enum { MOST_AXES = 12, MOST_TENSORS = 12, BAND = 1 << 16, FENCE = 1 << 20, JUNK = 0x4b, MOST_REPORTS = 10 };
 enum { PASSED = 0, FAILED = 1, NOT_CHECKED = 3 };
 
 /* Element i takes turn t = i / run. A ramp moves t * step places along the dtype's order. */
@@ -38,7 +42,14 @@ typedef struct {
     int64_t stored; /* elements, with each axis of stride 0 as extent 1 */
     int64_t span;   /* from the first element in memory to the last */
     recipe elements;
+    int in_place; /* for an output, 1 + the number of the input that it is passed as too; or 0 */
 } tensor_spec;
+
+typedef struct {
+    const tensor_spec *tensors;
+    int tensor_count;
+    opfuzz_status (*kernel)(const opfuzz_tensor *const *tensors);
+} call_spec;
 
 /* An output element must match one of its rows. A row may hold only given another element, such as a scale. */
 typedef struct {
@@ -52,8 +63,10 @@ typedef struct {
 } admitted_row;
 
 typedef struct {
-    const tensor_spec *tensors;
-    int tensor_count;
+    call_spec call;
+    const call_spec *earlier, *concurrent; /* made before it, and by other threads meanwhile; neither is judged */
+    int earlier_count, concurrent_count;
+    int tries; /* for a fault that comes only sometimes */
     const admitted_row *rows;
     int64_t row_count;
     const char *broken_rule; /* NULL for a valid call */
@@ -61,15 +74,21 @@ typedef struct {
     unsigned seconds;
 } case_spec;
 
-/* Both are at the end of the file. */
+/* It is at the end of the file. */
 extern const case_spec the_case;
-opfuzz_status call_kernel(const opfuzz_tensor *const *tensors);
 
 typedef struct {
     const tensor_spec *spec;
     uint8_t *mapping, *data, *end, *band_end;
     size_t size;
 } placed;
+
+typedef struct {
+    const call_spec *spec;
+    placed tensors[MOST_TENSORS];
+    opfuzz_tensor views[MOST_TENSORS];
+    const opfuzz_tensor *arguments[MOST_TENSORS];
+} placed_call;
 
 static int failures;
 
@@ -226,9 +245,14 @@ static void check_values(const placed *tensors, int prefill) {
     }
 }
 
+static bool declines_what_it_took(void);
+
 static void judge(const placed *tensors, int count, opfuzz_status status, int prefill) {
     bool valid = the_case.broken_rule == NULL;
-    if (valid && status == OPFUZZ_UNSUPPORTED) {
+    if (valid && status == OPFUZZ_UNSUPPORTED && declines_what_it_took()) {
+        failures++;
+        puts("the kernel declined a call that it had taken before");
+    } else if (valid && status == OPFUZZ_UNSUPPORTED) {
         puts("NOT CHECKED: the kernel declined the call");
         exit(NOT_CHECKED);
     } else if (valid && status == OPFUZZ_OK) {
@@ -256,29 +280,85 @@ static void on_exit_call(void) {
     }
 }
 
-static void run(bool fenced, int prefill) {
-    int count = the_case.tensor_count;
-    placed tensors[MOST_TENSORS];
-    opfuzz_tensor views[MOST_TENSORS];
-    const opfuzz_tensor *arguments[MOST_TENSORS] = {0};
-    for (int i = 0; i < count; i++) {
-        const tensor_spec *spec = &the_case.tensors[i];
-        tensors[i] = place(spec, fenced, prefill);
-        views[i] = (opfuzz_tensor){spec->null_data ? NULL : tensors[i].data, spec->dtype, spec->rank, spec->shape,
-                                   spec->strides};
-        arguments[i] = spec->absent ? NULL : &views[i];
+static void place_call(placed_call *call, const call_spec *call_spec, bool fenced, int prefill) {
+    call->spec = call_spec;
+    for (int i = 0; i < call_spec->tensor_count; i++) {
+        const tensor_spec *spec = &call_spec->tensors[i];
+        placed *tensor = &call->tensors[i];
+        *tensor = place(spec, fenced, prefill);
+        call->views[i] =
+            (opfuzz_tensor){spec->null_data ? NULL : tensor->data, spec->dtype, spec->rank, spec->shape, spec->strides};
+        call->arguments[i] = spec->absent ? NULL : &call->views[i];
+        if (spec->in_place > 0) {
+            memcpy(tensor->data, call->tensors[spec->in_place - 1].data, (size_t)(tensor->end - tensor->data));
+            call->views[spec->in_place - 1].data = tensor->data;
+        }
     }
-    mark_bands(tensors, count, __asan_poison_memory_region);
+}
+
+static void unmap_call(const placed_call *call) {
+    for (int i = 0; i < call->spec->tensor_count; i++) {
+        munmap(call->tensors[i].mapping, call->tensors[i].size);
+    }
+}
+
+static opfuzz_status make_call(const placed_call *call) {
+    mark_bands(call->tensors, call->spec->tensor_count, __asan_poison_memory_region);
     alarm(the_case.seconds);
     calling = true;
-    opfuzz_status status = call_kernel(arguments);
+    opfuzz_status status = call->spec->kernel(call->arguments);
     calling = false;
     alarm(0);
-    mark_bands(tensors, count, __asan_unpoison_memory_region);
-    judge(tensors, count, status, prefill);
-    for (int i = 0; i < count; i++) {
-        munmap(tensors[i].mapping, tensors[i].size);
+    mark_bands(call->tensors, call->spec->tensor_count, __asan_unpoison_memory_region);
+    return status;
+}
+
+/* Returns how many of them the kernel declined. */
+static int make_earlier_calls(void) {
+    int declined = 0;
+    for (int i = 0; i < the_case.earlier_count; i++) {
+        placed_call call = {0};
+        place_call(&call, &the_case.earlier[i], false, JUNK);
+        declined += make_call(&call) == OPFUZZ_UNSUPPORTED;
+        unmap_call(&call);
     }
+    return declined;
+}
+
+static int declined_earlier;
+static bool taken;
+
+static bool declines_what_it_took(void) {
+    return taken || make_earlier_calls() > declined_earlier;
+}
+
+#ifdef CONCURRENT
+static void *keep_calling(void *spec) {
+    placed_call call = {0};
+    place_call(&call, spec, false, JUNK);
+    for (;;) {
+        call.spec->kernel(call.arguments);
+    }
+    return NULL;
+}
+#endif
+
+static void start_concurrent_calls(void) {
+#ifdef CONCURRENT
+    for (int i = 0; i < the_case.concurrent_count; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, keep_calling, (void *)&the_case.concurrent[i]);
+    }
+    usleep(100000);
+#endif
+}
+
+static void run(bool fenced, int prefill) {
+    placed_call call = {0};
+    place_call(&call, &the_case.call, fenced, prefill);
+    judge(call.tensors, the_case.call.tensor_count, make_call(&call), prefill);
+    taken = true;
+    unmap_call(&call);
 }
 
 static void on_signal(int number) {
@@ -302,10 +382,16 @@ static void catch_signals(void) {
 int main(void) {
     catch_signals();
     atexit(on_exit_call);
+    declined_earlier = make_earlier_calls();
+    start_concurrent_calls();
     /* Two prefills, so that an unwritten element cannot pass for the right one. */
-    for (int round = 0; round < 3 && failures == 0; round++) {
-        run(round == 2, round == 0 ? 0xa5 : 0x5a);
+    for (int round = 0; round < 3 + 2 * the_case.tries && failures == 0; round++) {
+        run(round % 3 == 2, round % 3 == 0 ? 0xa5 : 0x5a);
     }
     printf("%s: %s\n", failures > 0 ? "FAILED" : "passed", the_case.coverage);
+#ifdef CONCURRENT
+    fflush(stdout);
+    _exit(failures > 0 ? FAILED : PASSED); /* the other threads still need the kernel's static objects */
+#endif
     return failures > 0 ? FAILED : PASSED;
 }

@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/names.h"
+#include "harness/case/circumstances.h"
 #include "harness/case/validity.h"
 #include "harness/cli/output.h"
 #include "harness/formats/case_file/case_file.h"
@@ -29,6 +30,9 @@ void note_lost_layout(const op_case *c) {
     }
     if (!plain) {
         puts("  note: these files are dense; only a reproducer keeps the case's strides and offsets");
+    }
+    if (case_has_circumstances(c) || c->around.thread_sanitizer) {
+        puts("  note: these files hold one plain call; only a reproducer keeps what else the fault needs");
     }
 }
 

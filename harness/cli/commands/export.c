@@ -42,7 +42,7 @@ static bool record_target(op_case *c, const check_settings *settings, GError **e
     return true;
 }
 
-static void print_next_step(const char *out, bool in_c, const check_settings *settings) {
+static void print_next_step(const op_case *c, const char *out, bool in_c, const check_settings *settings) {
     const target_spec *spec = &settings->targets[0];
     g_autofree char *file = shell_word(out);
     if (!in_c) {
@@ -53,7 +53,8 @@ static void print_next_step(const char *out, bool in_c, const check_settings *se
     g_autofree char *headers = installation_path("include");
     g_autofree char *include = shell_word(headers);
     g_autofree char *kernel = shell_word(spec->kind == TARGET_SOURCE ? spec->name : "KERNEL.c");
-    printf("next: cc -g -I %s %s %s -lm -o reproducer && ./reproducer\n", include, file, kernel);
+    printf("next: cc -g %s-I %s %s %s -lm -o reproducer && ./reproducer\n",
+           c->around.thread_sanitizer ? "-fsanitize=thread " : "", include, file, kernel);
 }
 
 static bool export_reproducer(const op_case *c, const json_t *about, const char *out, bool in_c,
@@ -78,7 +79,7 @@ static bool export_reproducer(const op_case *c, const json_t *about, const char 
     if (table.misses_fault) {
         puts("  note: the reproducer would pass the recording, whose fault lies in a combination of elements");
     }
-    print_next_step(out, in_c, settings);
+    print_next_step(c, out, in_c, settings);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/installation.h"
+#include "harness/case/circumstances.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -32,6 +33,10 @@ void reproducer_append_heading(GString *out, const reproducer *plan, const char 
     g_string_append_printf(out, "%sA stand-alone reproducer, written by opfuzz " OPFUZZ_VERSION ".\n", prefix);
     g_string_append_printf(out, "%s%s\n%sAccuracy: %s%s\n", prefix, summary, prefix, accuracy,
                            plan->settings->rules.flush_subnormals ? ", and subnormals may be flushed" : "");
+    g_auto(GStrv) around = case_describe_circumstances(plan->c);
+    for (char **line = around; *line != NULL; line++) {
+        g_string_append_printf(out, "%s  %s\n", prefix, *line);
+    }
     if (plan->note[0] != '\0') {
         g_string_append_printf(out, "%sNote: \"", prefix);
         const char *at = plan->note;

@@ -1,5 +1,6 @@
 #include "harness/formats/export/reproducer.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/case/prototype.h"
 #include "harness/case/scalar.h"
@@ -65,6 +66,9 @@ static void append_tensor(GString *out, const op_case *c, int slot) {
     append_integer(out, ", .stored = ", operand_stored_count(tensor));
     append_integer(out, ", .span = ", operand_span(tensor));
     g_string_append(out, operand_is_sparse(tensor) ? ", .sparse = true" : "");
+    if (case_in_place_input(c, slot) >= 0) {
+        append_integer(out, ", .in_place = ", case_in_place_input(c, slot) + 1);
+    }
     if (slot < c->op->input_count) {
         append_recipe(g_string_append(out, ", .is_input = true"), tensor);
     }
@@ -95,14 +99,15 @@ static void append_attr(GString *out, const attr_spec *spec, attr_value value) {
     }
 }
 
-static void append_call(GString *out, const op_case *c) {
+static void append_kernel_call(GString *out, const op_case *c, const char *name) {
     const op_descriptor *op = c->op;
     if (op->definition != NULL) {
         g_autofree char *prototype = op_prototype(op, false);
         g_string_append_printf(out, "%s;\n\n", prototype);
     }
-    g_string_append_printf(
-        out, "opfuzz_status call_kernel(const opfuzz_tensor *const *tensors) {\n    return opfuzz_%s(", op->snake_name);
+    g_string_append_printf(out,
+                           "static opfuzz_status %s_call(const opfuzz_tensor *const *tensors) {\n    return opfuzz_%s(",
+                           name, op->snake_name);
     for (int place = 0, count = op->operand_count + op->attr_count; place < count; place++) {
         op_parameter parameter = op_parameter_at(op, place);
         int number = parameter.number;
@@ -119,23 +124,48 @@ static void append_call(GString *out, const op_case *c) {
     }
 }
 
-static void append_case(GString *out, const reproducer *plan) {
-    g_string_append(out, "\n/* The case. */\n\nstatic const tensor_spec tensor_specs[] = {\n");
-    for (int slot = 0; slot < plan->c->op->operand_count; slot++) {
-        append_tensor(out, plan->c, slot);
+/* Defines its tensors and its function, and adds its call_spec to `specs`. */
+static void append_call(GString *out, const op_case *c, const char *name, GString *specs) {
+    g_string_append_printf(out, "static const tensor_spec %s_tensors[] = {\n", name);
+    for (int slot = 0; slot < c->op->operand_count; slot++) {
+        append_tensor(out, c, slot);
     }
-    append_rows(g_string_append(out, "};\n\n"), plan);
+    append_kernel_call(g_string_append(out, "};\n\n"), c, name);
+    g_string_append_c(out, '\n');
+    g_string_append_printf(specs, "{%s_tensors, %d, %s_call}", name, c->op->operand_count, name);
+}
+
+static void append_other_calls(GString *out, const char *member, const GPtrArray *calls, GString *members) {
+    g_auto(op_case) c = {0};
+    for (guint i = 0; i < calls_count(calls); i++) {
+        g_autofree char *name = g_strdup_printf("%s_%u", member, i + 1);
+        calls_get(calls, i, &c);
+        g_string_append_printf(members, i == 0 ? "    .%s = (const call_spec[]){" : ",\n        ", member);
+        append_call(out, &c, name, members);
+    }
+    if (calls != NULL) {
+        g_string_append_printf(members, "},\n    .%s_count = %u,\n", member, calls->len);
+    }
+}
+
+static void append_case(GString *out, const reproducer *plan) {
+    g_autoptr(GString) calls = g_string_new(NULL);
+    g_string_append(out, "\n/* The case. */\n\n");
+    append_other_calls(out, "earlier", plan->c->around.earlier, calls);
+    append_other_calls(out, "concurrent", plan->c->around.concurrent, calls);
+    append_call(out, plan->c, "judged", g_string_append(calls, "    .call = "));
+    append_rows(out, plan);
     g_autofree char *coverage = expectation_coverage(plan->table);
-    g_string_append_printf(
-        out,
-        "const case_spec the_case = {\n    .tensors = tensor_specs,\n    .tensor_count = %d,\n"
-        "    .rows = admitted_rows,\n    .row_count = %u,\n    .coverage = \"%s\",\n    .seconds = %d,\n",
-        plan->c->op->operand_count, plan->table->rows->len, coverage, reproducer_time_limit(plan));
+    g_string_append_printf(out,
+                           "const case_spec the_case = {\n%s,\n    .tries = %d,\n    .rows = admitted_rows,\n"
+                           "    .row_count = %u,\n    .coverage = \"%s\",\n    .seconds = %d,\n",
+                           calls->str, plan->c->around.tries, plan->table->rows->len, coverage,
+                           reproducer_time_limit(plan));
     if (plan->table->broken_rule != NULL) {
         g_autofree char *rule = g_strescape(plan->table->broken_rule, NULL);
         g_string_append_printf(out, "    .broken_rule = \"%s\",\n", rule);
     }
-    g_string_append(out, "};\n\n");
+    g_string_append(out, "};\n");
 }
 
 GString *reproducer_in_c(const reproducer *plan, GError **error) {
@@ -149,9 +179,11 @@ GString *reproducer_in_c(const reproducer *plan, GError **error) {
     g_string_replace(body, "#include <opfuzz/ops.h>\n", header, 1);
     GString *out = g_string_new(NULL);
     reproducer_append_heading(out, plan, "// ");
-    g_string_append(out, "// Build it with your kernel: cc -g -fsanitize=address,undefined -fno-sanitize-recover=all "
-                         "THIS.c KERNEL.c -lm\n// The case itself is at the end.\n\n");
+    g_string_append_printf(out,
+                           "// Build it with your kernel: cc -g -fsanitize=%s,undefined -fno-sanitize-recover=all "
+                           "THIS.c KERNEL.c -lm\n// The case itself is at the end.\n\n%s",
+                           plan->c->around.thread_sanitizer ? "thread" : "address",
+                           plan->c->around.concurrent != NULL ? "#define CONCURRENT\n" : "");
     append_case(g_string_append(out, body->str), plan);
-    append_call(out, plan->c);
     return out;
 }

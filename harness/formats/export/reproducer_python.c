@@ -1,5 +1,6 @@
 #include "harness/formats/export/reproducer.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/case/scalar.h"
 
 #include <inttypes.h>
@@ -125,10 +126,28 @@ static void append_rows(GString *out, const reproducer *plan) {
     g_string_append(out, "    ],\n");
 }
 
+static void append_call(GString *out, const op_case *c) {
+    g_string_append_printf(out, "    function=\"%s\",\n", c->op->snake_name);
+    append_keywords(out, c);
+    append_tensors(out, c, true);
+    append_tensors(out, c, false);
+}
+
+static void append_earlier_calls(GString *out, const GPtrArray *calls) {
+    g_auto(op_case) c = {0};
+    g_string_append(out, "    earlier=[");
+    for (guint i = 0; i < calls_count(calls); i++) {
+        calls_get(calls, i, &c);
+        append_call(g_string_append(out, "dict(\n"), &c);
+        g_string_append(out, "    ), ");
+    }
+    g_string_append(out, "],\n");
+}
+
 static void append_case(GString *out, const reproducer *plan) {
     const target_spec *target = &plan->settings->targets[0];
     g_autofree char *coverage = expectation_coverage(plan->table);
-    g_string_append_printf(out, "CASE = dict(\n    function=\"%s\",\n    defaults=[", plan->c->op->snake_name);
+    g_string_append_printf(out, "CASE = dict(\n    tries=%d,\n    defaults=[", MAX(plan->c->around.tries, 1));
     append_text(out, target->kind == TARGET_PYTHON ? target->name : "torch");
     append_text(g_string_append(out, ", "), plan->settings->device);
     g_string_append_printf(
@@ -138,9 +157,8 @@ static void append_case(GString *out, const reproducer *plan) {
     } else {
         g_string_append(out, "None");
     }
-    append_keywords(g_string_append(out, ",\n"), plan->c);
-    append_tensors(out, plan->c, true);
-    append_tensors(out, plan->c, false);
+    append_earlier_calls(g_string_append(out, ",\n"), plan->c->around.earlier);
+    append_call(out, plan->c);
     append_rows(out, plan);
     g_string_append(out, ")\n\n");
 }
@@ -159,6 +177,10 @@ static bool append_module(GString *out, const char *name, GError **error) {
 }
 
 GString *reproducer_in_python(const reproducer *plan, GError **error) {
+    if (case_is_in_place(plan->c) || plan->c->around.concurrent != NULL) {
+        fail(error, STATUS_BAD_INPUT, "only a C reproducer can call in place or concurrently; name a .c file");
+        return NULL;
+    }
     g_autoptr(GString) out = g_string_new("#!/usr/bin/env python3\n");
     reproducer_append_heading(out, plan, "# ");
     g_string_append(out,

@@ -1,6 +1,7 @@
 #include "harness/report/explain/explain.h"
 
 #include "harness/case/allowances.h"
+#include "harness/case/circumstances.h"
 #include "harness/case/memory/view.h"
 #include "harness/case/op_sources.h"
 #include "harness/judge/causes/causes.h"
@@ -214,6 +215,11 @@ json_t *explain_case(session *checking, const op_case *c, const op_case *golden,
     json_t *explanation = json_pack("{s:s, s:s, s:s, s:b, s:s, s:o}", "op", c->op->name, "call", summary, "accuracy",
                                     accuracy, "flush_subnormals", settings->rules.flush_subnormals, "verdict",
                                     outcome_name(joint_outcome(settings, answers, false)), "targets", targets);
+    g_auto(GStrv) around = case_describe_circumstances(c);
+    json_object_set_new(explanation, "circumstances", json_array());
+    for (char **line = around; *line != NULL; line++) {
+        json_array_append_new(json_object_get(explanation, "circumstances"), json_text(*line));
+    }
     json_object_set_new(explanation, "formula", op_describe_formula(c->op));
     g_autofree char *allowances = allowances_format(&settings->rules);
     json_object_set_new(explanation, "allow", json_string(allowances));

@@ -197,8 +197,13 @@ static const char *blame_sentence(const char *wrong) {
 char *explanation_format(const json_t *explanation) {
     g_autoptr(GString) text = g_string_new(NULL);
     const char *allowed = json_member_text(explanation, "allow");
-    g_string_append_printf(text, "%s\nJudged at accuracy %s%s%s.\n", json_member_text(explanation, "call"),
-                           json_member_text(explanation, "accuracy"), allowed[0] != '\0' ? ", allowing " : "", allowed);
+    g_string_append_printf(text, "%s\n", json_member_text(explanation, "call"));
+    const json_t *around = json_object_get(explanation, "circumstances");
+    for (size_t i = 0; i < json_array_size(around); i++) {
+        g_string_append_printf(text, "  %s\n", json_string_value(json_array_get(around, i)));
+    }
+    g_string_append_printf(text, "Judged at accuracy %s%s%s.\n", json_member_text(explanation, "accuracy"),
+                           allowed[0] != '\0' ? ", allowing " : "", allowed);
     if (member(explanation, "note") != NULL) {
         g_string_append_printf(text, "Note: %s\n", json_member_text(explanation, "note"));
     }
