@@ -16,6 +16,8 @@
 #include <ascendc_model/memory/copy_nd.h>
 #include <ascendc_model/memory/fill.h>
 #include <ascendc_model/memory/gather.h>
+#include <ascendc_model/memory/lists.h>
+#include <ascendc_model/memory/operators.h>
 #include <ascendc_model/runtime/launch.h>
 #include <ascendc_model/scalar.h>
 #include <ascendc_model/sync.h>

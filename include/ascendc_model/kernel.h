@@ -2,6 +2,10 @@
  * enumerators, so whichever of this and host.h came last decides. */
 #include <ascendc_model/api.h>
 
+/* A kernel's assert may carry a message. */
+#undef assert
+#define assert(...) ASCENDC_MODEL_ASSERT(__VA_ARGS__, )
+
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
 #define DT_INT8 2

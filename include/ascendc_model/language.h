@@ -29,12 +29,17 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-/* A device checks these two only in a debug build, so kernels that work may hold false ones. */
+/* A device checks these only in a debug build, so kernels that work may hold false ones. */
 #ifndef ASSERT
 #define ASSERT(...)
 #endif
 #define ASCENDC_ASSERT(...)
-#define ascendc_assert(condition, ...) assert(condition)
+#define ASSERT_MSG(...)
+#define ASCENDC_MODEL_ASSERT(condition, ...) \
+((condition) ? void() : (AscendC::model::current_call = "assert", AscendC::model::broken("assertion", "fails: %s", #condition)))
+#define ascendc_assert(...) ASCENDC_MODEL_ASSERT(__VA_ARGS__, )
+
+constexpr int32_t g_coreType = 1; /* AscendC::AIV */
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX };
 enum event_t : int { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
@@ -51,7 +56,8 @@ template <class A, class B, class = decltype(A{} * B{})> constexpr auto max(A a,
 
 namespace AscendC {
 
-constexpr int32_t AIC = 0, AIV = 1, g_coreType = AIV;
+constexpr int32_t AIC = 0, AIV = 1;
+using ::g_coreType;
 constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256;
 constexpr int32_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_C0_SIZE = 32, BLOCK_CUBE = 16;
 constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8, HALF_DEFAULT_REPEAT_STRIDE = 4, MAX_REPEAT_TIMES = 255;

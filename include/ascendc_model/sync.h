@@ -26,6 +26,16 @@ void DataCacheCleanAndInvalid(const GlobalTensor<T> &) {}
 template <class T> void DataCachePreload(const GlobalTensor<uint64_t> &, T) {}
 inline void ICachePreLoad(int64_t) {}
 inline void NdDmaDci() {}
+inline void PRELOAD(int64_t) {}
+
+/* A mutex orders the pipes of one core. */
+using MutexID = uint8_t;
+inline MutexID AllocMutexID() { return 0; }
+inline void ReleaseMutexID(MutexID) {}
+struct Mutex {
+    template <pipe_t> static void Lock(MutexID) {}
+    template <pipe_t> static void Unlock(MutexID) {}
+};
 
 template <pipe_t, pipe_t> struct TQueSync {
     void SetFlag(TEventID) {}

@@ -22,6 +22,7 @@ ASCENDC_MODEL_OPERATION(is_finite, false, int64_t{fabs(a) < HUGE_VAL});
 } // namespace op
 
 using Work = LocalTensor<uint8_t>;
+inline constexpr int any_algorithm = 0;
 
 /* What may follow the sources: a work buffer, a count, both or neither. Without a count the source's size serves. */
 inline int64_t count_of(int64_t size) {
@@ -47,11 +48,23 @@ template <class T, class A, class B> int64_t size_of_either(const A &a, const B 
 
 } // namespace model
 
+/* These choose among a device's approximations. */
+enum class PowerAlgo { INTRINSIC, DOUBLE_FLOAT_TECH };
+enum class TanhAlgo { INTRINSIC, SUBSECTION_COMPENSATION };
+enum class ErfAlgo { PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION };
+enum class SinAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
+using CosAlgo = SinAlgo;
+using PowerConfig = model::Precision<PowerAlgo>;
+using TanhConfig = model::Precision<TanhAlgo>;
+using ErfConfig = model::Precision<ErfAlgo>;
+using SinConfig = model::Precision<SinAlgo>;
+using CosConfig = SinConfig;
+
 #define ASCENDC_MODEL_FUNCTION(Name, ...)                                                                              \
     namespace model::op {                                                                                              \
     ASCENDC_MODEL_OPERATION(Name, false, __VA_ARGS__);                                                                 \
     }                                                                                                                  \
-    template <class T, bool isReuseSource = false, class... Rest>                                                      \
+    template <class T, bool isReuseSource = false, const auto &config = model::any_algorithm, class... Rest>                                                      \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const Rest &...rest) {                             \
         model::Walk walk = model::counted(#Name, model::count_of(src.GetSize(), rest...), model::lanes_of<T>());       \
         model::apply<model::op::Name>(walk, {}, dst, model::source(src, 1));                                           \
@@ -99,7 +112,7 @@ ASCENDC_MODEL_GELU(FasterGelu, swish::of(a, 1.702))
 
 /* Either source may be a scalar. */
 #define ASCENDC_MODEL_FUNCTION_OF_TWO(Name, Op)                                                                        \
-    template <class T, bool isReuseSource = false, class A, class B, class... Rest>                                    \
+    template <class T, bool isReuseSource = false, const auto &config = model::any_algorithm, class A, class B, class... Rest>                                    \
     void Name(const LocalTensor<T> &dst, const A &src0, const B &src1, const Rest &...rest) {                          \
         int64_t count = model::count_of(model::size_of_either<T>(src0, src1), rest...);                                \
         model::apply<model::op::Op>(model::counted(#Name, count, model::lanes_of<T>()), {}, dst,                       \

@@ -27,6 +27,14 @@ enum class HardEvent : uint8_t {
 };
 using TEventID = int8_t;
 
+/* These let a device's compiler work out more ahead of time, and change no result. */
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
+
 namespace model {
 
 class Queue {
@@ -310,5 +318,7 @@ template <class T, TPosition> bool PopStackBuffer(LocalTensor<T> &tensor) {
 }
 
 } // namespace AscendC
+
+using AscendC::GetTPipePtr;
 
 #endif

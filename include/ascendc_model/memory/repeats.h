@@ -79,7 +79,9 @@ struct Stride {
 };
 
 struct Strides {
-    Stride block = 1, repeat = 8;
+    Stride block, repeat;
+
+Strides(Stride between_blocks = 1, Stride between_repeats = 8) : block(between_blocks), repeat(between_repeats) {}
 };
 
 /* Which lanes of which repeats a call works on. */
@@ -89,7 +91,7 @@ struct Walk {
     int64_t count; /* over all repeats, or -1 if the mask chooses */
     bool dense;    /* the strides are not used */
     uint64_t mask[4] = {};
-    Strides strides[3] = {}; /* of the result and two sources */
+    Strides strides[3] = {Strides(), Strides(), Strides()}; /* of the result and two sources */
 
     /* One past the last lane in use. */
     int used(int64_t repeat) const {
@@ -291,6 +293,11 @@ template <class T, MaskMode mode = MaskMode::NORMAL> void SetVectorMask(int32_t 
         SetVectorMask<T>(model::low_bits(count - 64), model::low_bits(count));
     }
 }
+
+struct AscendCUtils {
+    template <class T> static void SetMask(int32_t count) { model::set_mask(count, sizeof(T) > 2 ? model::lanes_of<T>() : 128); }
+    template <class T> static void SetMask(uint64_t high, uint64_t low) { SetVectorMask<T>(high, low); }
+};
 
 inline void ResetMask() {
     SetVectorMask<half>(~uint64_t{0}, ~uint64_t{0});

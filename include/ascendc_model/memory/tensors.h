@@ -34,7 +34,12 @@ template <class T> class LocalTensor {
         return later;
     }
 
-    template <class U> LocalTensor<U> ReinterpretCast() const {
+    template <class Pending, class = decltype(Pending::assign_to)> LocalTensor &operator=(const Pending &call) {
+call.assign_to(*this);
+return *this;
+}
+
+template <class U> LocalTensor<U> ReinterpretCast() const {
         LocalTensor<U> other(place);
         other.SetBufferLen(static_cast<uint32_t>(length));
         return other;

@@ -48,7 +48,7 @@ class Launch {
     GlobalMemory memory;
     std::vector<Access> results;
     std::vector<uint8_t> result_bytes;
-    char text[200] = "";
+    char text[300] = "";
 
     void run_once(const Junk &filling) {
         junk = filling;

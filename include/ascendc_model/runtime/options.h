@@ -39,7 +39,7 @@ enum class DivAlgo {
 
 namespace model {
 
-template <class Algo> struct Precision { Algo algo = Algo::INTRINSIC; };
+template <class Algo> struct Precision { Algo algo{}; };
 
 template <class Algo> constexpr Rounding rounding_of(Algo algo) {
     bool one_instruction = algo == Algo::INTRINSIC || algo == Algo::PRECISION_1ULP_FTZ_TRUE;

@@ -4,7 +4,10 @@
 
 #include <opfuzz/ascendc/launch.h>
 
-#include <ascendc_model/host.h>
+#include <ascendc_model/host/enumerators.h>
+
+#include <algorithm>
+#include <ascendc_model/host/context.h>
 #include <ascendc_model/template_keys.h>
 
 namespace opfuzz::ascendc {
