@@ -27,7 +27,7 @@ list(JOIN private_libraries " " private_libraries)
 opfuzz_export(opfuzz_headers headers)
 opfuzz_export(opfuzz_kernels_shared kernels)
 opfuzz_export(opfuzz_kernels kernels_static)
-install(DIRECTORY include/opfuzz DESTINATION include)
+install(DIRECTORY include/opfuzz include/ascendc_model DESTINATION include)
 install(EXPORT opfuzz-targets NAMESPACE opfuzz:: DESTINATION lib/cmake/opfuzz)
 write_basic_package_version_file(opfuzz-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/opfuzz-config.cmake cmake/OpfuzzPlugin.cmake "${PROJECT_BINARY_DIR}/opfuzz-config-version.cmake"

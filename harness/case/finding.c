@@ -22,6 +22,7 @@ const char *finding_kind_name(finding_kind kind) {
         [KIND_EXCEPTION] = "exception",
         [KIND_DEVICE_FAULT] = "device-fault",
         [KIND_DATA_RACE] = "data-race",
+        [KIND_BROKEN_RULE] = "broken-rule",
     };
     return names[kind];
 }

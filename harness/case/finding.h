@@ -27,6 +27,7 @@ typedef enum {
     KIND_EXCEPTION,
     KIND_DEVICE_FAULT,
     KIND_DATA_RACE,
+    KIND_BROKEN_RULE, /* of the hardware, as the Ascend C model reports it */
     KIND_COUNT
 } finding_kind;
 

@@ -25,6 +25,7 @@ typedef struct {
     target_kind kind;
     char name[SETTING_TEXT_SIZE]; /* as the user gave it */
     char path[SETTING_TEXT_SIZE]; /* the absolute file to load; for a source plug-in, its build, once that is made */
+    char content[17];             /* a hash of a source plug-in's code and flags, or "" */
 } target_spec;
 
 typedef struct {

@@ -105,6 +105,9 @@ native_target *plugin_open(const target_spec *spec, void **library, GError **err
         return NULL;
     }
     native_target *self = native_target_create(code);
+    if (spec->content[0] != '\0') {
+        g_strlcpy(self->base.build, spec->content, sizeof self->base.build);
+    }
     self->base.memory = mentions(code, "__asan_init") ? ARENA_BANDED : ARENA_FENCED;
     *library = load(spec, &self->floating_point, error);
     if (*library == NULL) {

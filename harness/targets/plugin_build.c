@@ -4,6 +4,7 @@
 #include "harness/base/files.h"
 #include "harness/base/installation.h"
 #include "harness/base/process/process.h"
+#include "harness/targets/build_cache.h"
 
 #include <math.h>
 
@@ -42,7 +43,7 @@ static GStrv split_flags(const char *cflags, GError **error) {
 }
 
 /* The user's flags come last, so that they override ours and their libraries link. */
-static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavour flavour, const char *output) {
+static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavour flavour) {
     g_autofree char *headers = installation_path("include");
     g_autofree char *own_folder = g_path_get_dirname(source);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -55,9 +56,18 @@ static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavou
         g_strv_builder_add(words, toolchains[flavour].coverage);
     }
     g_strv_builder_add(words, is_c ? "-Werror=implicit-function-declaration" : "-std=gnu++17");
+    if (!is_c) {
+        /* The SDK's header names come last, so that they hide none of the user's. Its compiler lets braces narrow. */
+        g_autofree char *sdk_names = g_build_filename(headers, "ascendc_model", "sdk", NULL);
+        g_strv_builder_add_many(words, "-idirafter", sdk_names, "-Wno-c++11-narrowing", NULL);
+    }
+    /* __FILE__ would put the folders into the build's hash. */
+    g_autofree char *own_prefix = g_strconcat("-fmacro-prefix-map=", own_folder, "/=", NULL);
+    g_autofree char *our_prefix = g_strconcat("-fmacro-prefix-map=", headers, "/=", NULL);
+    g_strv_builder_add_many(words, own_prefix, our_prefix, NULL);
     g_autofree char *prototypes = op_formula_prototypes(false);
     g_autofree char *declare = g_strconcat("-DOPFUZZ_FORMULA_PROTOTYPES=", prototypes, NULL);
-    g_strv_builder_add_many(words, declare, "-I", headers, "-I", own_folder, source, "-o", output, NULL);
+    g_strv_builder_add_many(words, declare, "-I", headers, "-I", own_folder, source, NULL);
     g_strv_builder_addv(words, (const char **)user_flags);
     if (flavour == BUILD_FOR_TRACING) {
         /* The optimiser would fold constants into other ones. */
@@ -67,12 +77,19 @@ static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavou
     return g_strv_builder_end(words);
 }
 
-static bool compile(const target_spec *spec, GStrv command, plugin_flavour flavour, const char *folder,
-                    GError **error) {
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "AFL_QUIET", "1", TRUE);
+static GStrv compiler_environment(const char *folder) {
+    GStrv environment = g_environ_setenv(g_get_environ(), "AFL_QUIET", "1", TRUE);
     environment = g_environ_setenv(environment, "AFL_DONT_OPTIMIZE", "1", TRUE);
-    environment = g_environ_setenv(environment, "TMPDIR", folder, TRUE); /* a killed compiler leaves its objects */
-    process_plan plan = {.argv = (const char *const *)command, .environment = (const char *const *)environment};
+    return g_environ_setenv(environment, "TMPDIR", folder, TRUE); /* a killed compiler leaves its objects */
+}
+
+static bool compile(const target_spec *spec, GStrv command, GStrv environment, plugin_flavour flavour,
+                    const char *output, GError **error) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)command);
+    g_strv_builder_add_many(words, "-o", output, NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    process_plan plan = {.argv = (const char *const *)argv, .environment = (const char *const *)environment};
     g_autoptr(GError) cause = NULL;
     g_autoptr(process) compiler = process_create(&plan, &cause);
     if (compiler == NULL) {
@@ -102,11 +119,20 @@ static bool build(target_spec *spec, const check_settings *settings, plugin_flav
     }
     /* By its name, for `path` may hold an earlier build. */
     g_autofree char *source = g_canonicalize_filename(spec->name, NULL);
-    g_auto(GStrv) command = compose_command(source, user_flags, flavour, output);
+    g_auto(GStrv) command = compose_command(source, user_flags, flavour);
     g_autofree char *folder = g_path_get_dirname(output);
-    if (!compile(spec, command, flavour, folder, error)) {
-        return false;
+    g_auto(GStrv) environment = compiler_environment(folder);
+    build_key key = build_key_of(command, environment);
+    if (!build_cache_fetch(&key, output)) {
+        if (!compile(spec, command, environment, flavour, output, error)) {
+            return false;
+        }
+        /* Unless a file was edited meanwhile. */
+        if (g_str_equal(build_key_of(command, environment).entry, key.entry)) {
+            build_cache_store(&key, output);
+        }
     }
+    g_strlcpy(spec->content, key.content, sizeof spec->content);
     g_strlcpy(spec->path, output, sizeof spec->path);
     return true;
 }

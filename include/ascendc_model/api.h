@@ -7,6 +7,8 @@
 /* The model checks its own accesses, and its loops would only slow the sanitizers and blur the kernel's coverage. */
 #if defined(__clang__)
 #pragma clang attribute push(__attribute__((no_sanitize("address", "undefined", "coverage"))), apply_to = function)
+/* A tail call would take the kernel's frame off the stack that a report shows. */
+#pragma clang attribute push(__attribute__((not_tail_called)), apply_to = function)
 #endif
 
 #include <ascendc_model/library/functions.h>
@@ -31,6 +33,7 @@
 #endif
 
 #if defined(__clang__)
+#pragma clang attribute pop
 #pragma clang attribute pop
 #endif
 

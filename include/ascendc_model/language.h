@@ -19,6 +19,7 @@
 #define __forceinline__ inline
 #define __VEC_SCOPE__
 #define GM_ADDR uint8_t *
+#define __bf16 bfloat16_t
 
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
@@ -35,8 +36,10 @@
 #endif
 #define ASCENDC_ASSERT(...)
 #define ASSERT_MSG(...)
-#define ASCENDC_MODEL_ASSERT(condition, ...) \
-((condition) ? void() : (AscendC::model::current_call = "assert", AscendC::model::broken("assertion", "fails: %s", #condition)))
+#define ASCENDC_MODEL_ASSERT(condition, ...)                                                                           \
+    ((condition)                                                                                                       \
+         ? void()                                                                                                      \
+         : (AscendC::model::current_call = "assert", AscendC::model::broken("assertion", "fails: %s", #condition)))
 #define ascendc_assert(...) ASCENDC_MODEL_ASSERT(__VA_ARGS__, )
 
 constexpr int32_t g_coreType = 1; /* AscendC::AIV */

@@ -30,7 +30,9 @@ inline void PRELOAD(int64_t) {}
 
 /* A mutex orders the pipes of one core. */
 using MutexID = uint8_t;
-inline MutexID AllocMutexID() { return 0; }
+inline MutexID AllocMutexID() {
+    return 0;
+}
 inline void ReleaseMutexID(MutexID) {}
 struct Mutex {
     template <pipe_t> static void Lock(MutexID) {}

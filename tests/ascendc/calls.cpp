@@ -21,7 +21,8 @@ template <class T> LocalTensor<T> counting(int place, int first = 0) {
 }
 
 template <class T> bool holds(const LocalTensor<T> &tensor, uint32_t first, std::initializer_list<double> values) {
-    return std::all_of(values.begin(), values.end(), [&](double value) { return static_cast<double>(tensor.GetValue(first++)) == value; });
+    return std::all_of(values.begin(), values.end(),
+                       [&](double value) { return static_cast<double>(tensor.GetValue(first++)) == value; });
 }
 
 template <class To> uint32_t code(double value, RoundMode mode, bool saturate = false) {
@@ -32,7 +33,8 @@ void formats() {
     using R = RoundMode;
     for (uint32_t bits = 0; bits < 0x7c00; bits += 7) {
         half value = __builtin_bit_cast(half, static_cast<uint16_t>(bits));
-        CHECK(static_cast<float>(value) == std::ldexp(static_cast<float>(bits % 1024 + (bits >= 1024) * 1024), max(bits / 1024, 1U) - 25));
+        CHECK(static_cast<float>(value) ==
+              std::ldexp(static_cast<float>(bits % 1024 + (bits >= 1024) * 1024), max(bits / 1024, 1U) - 25));
         CHECK(half(static_cast<float>(value)).code == bits);
     }
     CHECK(code<half>(2049, R::CAST_RINT) == 0x6800 && code<half>(2049, R::CAST_ROUND) == 0x6801);
@@ -44,7 +46,8 @@ void formats() {
     CHECK(code<fp8_e4m3fn_t>(480, R::CAST_RINT, true) == 0x7e && code<fp8_e5m2_t>(-1e6, R::CAST_RINT) == 0xfc);
     CHECK(code<fp4x2_e2m1_t>(5, R::CAST_RINT) == 6 && code<fp4x2_e2m1_t>(-100, R::CAST_RINT) == 15);
     CHECK(code<fp4x2_e1m2_t>(0.75, R::CAST_RINT) == 3 && code<fp4x2_e1m2_t>(NAN, R::CAST_RINT) == 0);
-    CHECK(model::narrow<uint8_t>(257.0, R::CAST_RINT, false) == 1 && model::narrow<uint8_t>(257.0, R::CAST_RINT, true) == 255);
+    CHECK(model::narrow<uint8_t>(257.0, R::CAST_RINT, false) == 1 &&
+          model::narrow<uint8_t>(257.0, R::CAST_RINT, true) == 255);
     CHECK(model::narrow<float>((int64_t{1} << 60) + (int64_t{1} << 36) + 1) == 0x1.000002p60f);
 }
 
@@ -127,7 +130,8 @@ void moves() {
     CHECK(memory[2] == 2 && memory[3] == 16 && memory[4] == 17 && memory[5] == 5);
 }
 
-constexpr Reg::CastTrait odd_places{Reg::RegLayout::ONE, Reg::SatMode::SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+constexpr Reg::CastTrait odd_places{Reg::RegLayout::ONE, Reg::SatMode::SAT, Reg::MaskMergeMode::ZEROING,
+                                    RoundMode::CAST_RINT};
 
 void registers() {
     using namespace Reg;
@@ -165,15 +169,18 @@ void launches() {
     std::vector<std::vector<int64_t>> orders;
     for (int n = 0; n < 8; n++) {
         std::vector<int64_t> &order = orders.emplace_back();
-        opfuzz::ascendc::launch(3, [&](int) { order.push_back(GetBlockIdx()), SyncAll(), CHECK(order.size() == 3); }, n % 4);
+        opfuzz::ascendc::launch(
+            3, [&](int) { order.push_back(GetBlockIdx()), SyncAll(), CHECK(order.size() == 3); }, n % 4);
     }
-    CHECK(std::equal(orders.begin(), orders.begin() + 4, orders.begin() + 4) && std::count(orders.begin(), orders.end(), orders[0]) < 8);
+    CHECK(std::equal(orders.begin(), orders.begin() + 4, orders.begin() + 4) &&
+          std::count(orders.begin(), orders.end(), orders[0]) < 8);
     CHECK(opfuzz::ascendc::launch(0, formats) == OPFUZZ_INVALID_ARGUMENT);
 }
 
 ASCENDC_TPL_ARGS_DECL(Example, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_BF16, ASCENDC_TPL_INPUT(0)),
                       ASCENDC_TPL_UINT_DECL(tile, 4, ASCENDC_TPL_UI_MIX, 1, 3, 5, 64))
-ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT, C_DT_BF16), ASCENDC_TPL_UINT_SEL(tile, ASCENDC_TPL_UI_LIST, 4, 64)))
+ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT, C_DT_BF16),
+                                     ASCENDC_TPL_UINT_SEL(tile, ASCENDC_TPL_UI_LIST, 4, 64)))
 
 template <class T, int tile> void templated(GM_ADDR, GM_ADDR y, GM_ADDR, GM_ADDR) {
     *reinterpret_cast<int32_t *>(y) = tile + sizeof(T);

@@ -36,7 +36,9 @@ struct Tile {
         DataCopyPad(b, x2, bytes(), {});
     }
 
-    DataCopyExtParams bytes() const { return {1, count * sizeof(float), 0, 0, 0}; }
+    DataCopyExtParams bytes() const {
+        return {1, count * sizeof(float), 0, 0, 0};
+    }
 
     void add_and_send() const {
         Add(c, a, b, count);
@@ -67,8 +69,9 @@ void overruns_a_buffer(Tile &t) {
 }
 
 void stores_a_whole_register(Tile &t) {
-    TBuf<> block;
+    TBuf<> block, next;
     t.pipe.InitBuffer(block, 32);
+    t.pipe.InitBuffer(next, 32);
     Reg::RegTensor<float> values;
     Reg::LoadAlign(values, block.Get<float>().GetPhyAddr());
     Reg::MaskReg mask = faulty ? Reg::CreateMask<float>() : Reg::CreateMask<float, Reg::MaskPattern::VL8>();
@@ -199,9 +202,10 @@ void reads_before_a_barrier(Tile &t) {
 }
 
 void (*const kernels[])(Tile &) = {
-    reads_past_input, writes_past_output, cuts_a_copy, overruns_a_buffer, stores_a_whole_register, starts_off_a_block,
-    masks_too_many, repeats_too_often, strides_too_far, fills_the_buffer, forgets_to_free, forgets_to_queue, queues_too_many,
-    skips_a_barrier, adds_to_junk, branches_on_junk, overlaps_a_neighbour, adds_before_a_barrier, reads_before_a_barrier};
+    reads_past_input,   writes_past_output,   cuts_a_copy,           overruns_a_buffer,     stores_a_whole_register,
+    starts_off_a_block, masks_too_many,       repeats_too_often,     strides_too_far,       fills_the_buffer,
+    forgets_to_free,    forgets_to_queue,     queues_too_many,       skips_a_barrier,       adds_to_junk,
+    branches_on_junk,   overlaps_a_neighbour, adds_before_a_barrier, reads_before_a_barrier};
 
 void entry(GM_ADDR x1, GM_ADDR x2, GM_ADDR y, GM_ADDR workspace, int64_t total, size_t choice) {
     Tile t;

@@ -10,6 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("OPFUZZ_BUILD", ROOT / "build")).resolve()
 PROGRAM = BUILD / "bin" / "opfuzz"
+os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")  # not the user's
 
 
 def opfuzz(*words, status=0, env=None, timeout=240):

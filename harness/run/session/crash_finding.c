@@ -51,6 +51,12 @@ static void explain_report(const sanitizer_report *report, finding *found) {
     static const char *const exhausted[] = {"out-of-memory", "allocation-size-too-big", "calloc-overflow", NULL};
     static const char *const accesses[] = {
         [ACCESS_UNKNOWN] = "", [ACCESS_READ] = " on a read", [ACCESS_WRITE] = " on a write"};
+    if (report->rule[0] != '\0') {
+        finding_init(found, KIND_BROKEN_RULE, "%s%s%s", report->words, report->place[0] != '\0' ? "," : "",
+                     report->place);
+        set_detail(found, report->rule, report->function);
+        return;
+    }
     const char *type = report->type;
     finding_kind kind = report->undefined ? KIND_UNDEFINED_BEHAVIOUR : KIND_CRASH;
     if (report->exception[0] != '\0') {

@@ -27,6 +27,18 @@ static bool belongs_to(const target_spec *blamed, const char *file, const char *
                                           : g_str_equal(module, blamed->path);
 }
 
+static bool is_ascendc_model(const char *symbol, const char *file) {
+    return file[0] != '\0' ? g_regex_match_simple("/(ascendc_model|opfuzz/ascendc)/", file, 0, 0)
+                           : g_regex_match_simple("^[^(<]*\\b(AscendC|opfuzz::ascendc)::", symbol, 0, 0);
+}
+
+/* Ascend C kernels are members of class templates, which the optimiser inlines or not. Either way this is the same. */
+static char *bare_name(const char *symbol) {
+    g_autoptr(GRegex) brackets = g_regex_new("<(?:[^<>]++|(?R))*>|\\(anonymous namespace\\)", 0, 0, NULL);
+    g_autofree char *plain = g_regex_replace_literal(brackets, symbol, -1, 0, "", 0, NULL);
+    return capture("(\\w+)(?:[(.]|$)", plain);
+}
+
 static void name_function(sanitizer_report *report, const char *symbol, const char *file) {
     g_autoptr(GString) name = g_string_new(symbol);
     g_string_replace(name, "(anonymous namespace)::", "", 0);
@@ -49,10 +61,12 @@ static void find_place(sanitizer_report *report, const char *text, const target_
     g_autoptr(GRegex) pattern =
         g_regex_new("#\\d+ in (.+?)(?: at (.+:\\d+))? \\((/.*)\\)$", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) frame = NULL;
+    bool is_ascendc = strstr(stack, "/ascendc_model/") != NULL || strstr(stack, "AscendC::model::") != NULL;
     for (g_regex_match(pattern, stack, 0, &frame); g_match_info_matches(frame); g_match_info_next(frame, NULL)) {
         g_auto(GStrv) parts = g_match_info_fetch_all(frame);
-        if (belongs_to(blamed, parts[2], parts[3])) {
-            name_function(report, parts[1], parts[2]);
+        if (belongs_to(blamed, parts[2], parts[3]) && !is_ascendc_model(parts[1], parts[2])) {
+            g_autofree char *name = is_ascendc ? bare_name(parts[1]) : g_strdup(parts[1]);
+            name_function(report, name, parts[2]);
             return;
         }
     }
@@ -82,6 +96,10 @@ void sanitizer_report_read(sanitizer_report *report, const char *log, const targ
     report->undefined = text[0] == ':';
     capture_text(report->undefined ? ":\\d+: runtime error: (.*)" : "(Assertion `.*' failed|(?<=what\\(\\):  ).*)", log,
                  report->words, sizeof report->words);
+    capture_text("^Ascend C rule broken: ([\\w-]+): ", log, report->rule, sizeof report->rule);
+    if (report->rule[0] != '\0') {
+        capture_text("^Ascend C rule broken: [\\w-]+: (.*)", log, report->words, sizeof report->words);
+    }
     capture_text("terminate called after throwing an instance of '(.*)'", log, report->exception,
                  sizeof report->exception);
     g_autofree char *access = capture("(?:^|caused by a )(READ|WRITE) (?:of size|memory access)", text);

@@ -13,6 +13,7 @@ typedef struct {
     bool race;          /* ThreadSanitizer saw one; `words` then tell of the other access */
     char words[320];    /* the text of that, of a failed assertion, or of an exception */
     char exception[64]; /* the type of one that nothing caught */
+    char rule[32];      /* the one that the Ascend C model says was broken; `words` has its text */
     access_kind access;
     uintptr_t address;
     uintptr_t size;

@@ -213,6 +213,9 @@ struct TilingContext : TilingParseContext {
     int32_t GetDeterministic() const {
         return 0;
     }
+    int32_t GetDeterministicLevel() const {
+        return 0;
+    }
     size_t *GetWorkspaceSizes(size_t count) {
         return count <= 16 ? workspace_sizes : nullptr;
     }

@@ -31,8 +31,10 @@ struct PlatFormInfos {
     uint32_t GetCoreNumByType(const std::string &) const {
         return cores;
     }
-    bool GetPlatformRes(const std::string &, const std::string &, std::string &) const { return false; }
-void GetLocalMemSize(LocalMemType type, uint64_t &size) const {
+    bool GetPlatformRes(const std::string &, const std::string &, std::string &) const {
+        return false;
+    }
+    void GetLocalMemSize(LocalMemType type, uint64_t &size) const {
         constexpr uint64_t kib = 1024;
         constexpr uint64_t sizes[] = {64 * kib,
                                       64 * kib,

@@ -64,7 +64,7 @@ using CosConfig = SinConfig;
     namespace model::op {                                                                                              \
     ASCENDC_MODEL_OPERATION(Name, false, __VA_ARGS__);                                                                 \
     }                                                                                                                  \
-    template <class T, bool isReuseSource = false, const auto &config = model::any_algorithm, class... Rest>                                                      \
+    template <class T, bool isReuseSource = false, const auto &config = model::any_algorithm, class... Rest>           \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const Rest &...rest) {                             \
         model::Walk walk = model::counted(#Name, model::count_of(src.GetSize(), rest...), model::lanes_of<T>());       \
         model::apply<model::op::Name>(walk, {}, dst, model::source(src, 1));                                           \
@@ -112,7 +112,8 @@ ASCENDC_MODEL_GELU(FasterGelu, swish::of(a, 1.702))
 
 /* Either source may be a scalar. */
 #define ASCENDC_MODEL_FUNCTION_OF_TWO(Name, Op)                                                                        \
-    template <class T, bool isReuseSource = false, const auto &config = model::any_algorithm, class A, class B, class... Rest>                                    \
+    template <class T, bool isReuseSource = false, const auto &config = model::any_algorithm, class A, class B,        \
+              class... Rest>                                                                                           \
     void Name(const LocalTensor<T> &dst, const A &src0, const B &src1, const Rest &...rest) {                          \
         int64_t count = model::count_of(model::size_of_either<T>(src0, src1), rest...);                                \
         model::apply<model::op::Op>(model::counted(#Name, count, model::lanes_of<T>()), {}, dst,                       \

@@ -9,11 +9,21 @@ namespace AscendC {
 
 template <class T> class TensorDesc {
   public:
-    void SetShapeAddr(uint64_t *extents) { shape = extents; }
-    uint64_t GetDim() const { return static_cast<uint32_t>(*words); }
-    uint64_t GetIndex() const { return *words >> 32; }
-    uint64_t GetShape(uint32_t axis) const { return shape[axis]; }
-    T *GetDataPtr() const { return data; }
+    void SetShapeAddr(uint64_t *extents) {
+        shape = extents;
+    }
+    uint64_t GetDim() const {
+        return static_cast<uint32_t>(*words);
+    }
+    uint64_t GetIndex() const {
+        return *words >> 32;
+    }
+    uint64_t GetShape(uint32_t axis) const {
+        return shape[axis];
+    }
+    T *GetDataPtr() const {
+        return data;
+    }
     GlobalTensor<T> GetDataObj() const {
         GlobalTensor<T> tensor;
         tensor.SetGlobalBuffer(data);
@@ -30,8 +40,12 @@ template <class T> class TensorDesc {
 class ListTensorDesc {
   public:
     ListTensorDesc() = default;
-    ListTensorDesc(const void *list, uint32_t = 0, uint32_t = 0) { Init(list); }
-    void Init(const void *list, uint32_t = 0, uint32_t = 0) { words = static_cast<const uint64_t *>(list); }
+    ListTensorDesc(const void *list, uint32_t = 0, uint32_t = 0) {
+        Init(list);
+    }
+    void Init(const void *list, uint32_t = 0, uint32_t = 0) {
+        words = static_cast<const uint64_t *>(list);
+    }
 
     uint32_t GetSize() const {
         uint32_t count = 0;

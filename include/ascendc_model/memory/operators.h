@@ -8,16 +8,14 @@ namespace AscendC {
 namespace model {
 
 /* A call that waits for its result tensor. */
-template <class Call> struct Pending {
-    Call assign_to;
-};
+template <class Call> struct Pending { Call assign_to; };
 template <class Call> Pending(Call) -> Pending<Call>;
 
 } // namespace model
 
-#define ASCENDC_MODEL_OPERATOR(symbol, ...) \
-    template <class T> auto operator symbol(const LocalTensor<T> &a, const LocalTensor<T> &b) { \
-        return model::Pending{[=](const auto &dst) { __VA_ARGS__; }}; \
+#define ASCENDC_MODEL_OPERATOR(symbol, ...)                                                                            \
+    template <class T> auto operator symbol(const LocalTensor<T> &a, const LocalTensor<T> &b) {                        \
+        return model::Pending{[=](const auto &dst) { __VA_ARGS__; }};                                                  \
     }
 ASCENDC_MODEL_OPERATOR(+, Add(dst, a, b, dst.GetSize()))
 ASCENDC_MODEL_OPERATOR(-, Sub(dst, a, b, dst.GetSize()))

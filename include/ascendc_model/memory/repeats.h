@@ -81,7 +81,7 @@ struct Stride {
 struct Strides {
     Stride block, repeat;
 
-Strides(Stride between_blocks = 1, Stride between_repeats = 8) : block(between_blocks), repeat(between_repeats) {}
+    Strides(Stride between_blocks = 1, Stride between_repeats = 8) : block(between_blocks), repeat(between_repeats) {}
 };
 
 /* Which lanes of which repeats a call works on. */
@@ -295,8 +295,12 @@ template <class T, MaskMode mode = MaskMode::NORMAL> void SetVectorMask(int32_t 
 }
 
 struct AscendCUtils {
-    template <class T> static void SetMask(int32_t count) { model::set_mask(count, sizeof(T) > 2 ? model::lanes_of<T>() : 128); }
-    template <class T> static void SetMask(uint64_t high, uint64_t low) { SetVectorMask<T>(high, low); }
+    template <class T> static void SetMask(int32_t count) {
+        model::set_mask(count, sizeof(T) > 2 ? model::lanes_of<T>() : 128);
+    }
+    template <class T> static void SetMask(uint64_t high, uint64_t low) {
+        SetVectorMask<T>(high, low);
+    }
 };
 
 inline void ResetMask() {

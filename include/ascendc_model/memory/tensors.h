@@ -35,11 +35,11 @@ template <class T> class LocalTensor {
     }
 
     template <class Pending, class = decltype(Pending::assign_to)> LocalTensor &operator=(const Pending &call) {
-call.assign_to(*this);
-return *this;
-}
+        call.assign_to(*this);
+        return *this;
+    }
 
-template <class U> LocalTensor<U> ReinterpretCast() const {
+    template <class U> LocalTensor<U> ReinterpretCast() const {
         LocalTensor<U> other(place);
         other.SetBufferLen(static_cast<uint32_t>(length));
         return other;

@@ -120,4 +120,13 @@ auto VF_CALL(Arguments &&...arguments) -> decltype(function(arguments...)) {
 
 using AscendC::asc_vf_call;
 
+/* The compiler's own spelling of UpdateMask. */
+enum { POST_UPDATE };
+inline AscendC::Reg::MaskReg plt_b16(uint32_t &left, int) {
+    return AscendC::Reg::UpdateMask<uint16_t>(left);
+}
+inline AscendC::Reg::MaskReg plt_b32(uint32_t &left, int) {
+    return AscendC::Reg::UpdateMask<uint32_t>(left);
+}
+
 #endif

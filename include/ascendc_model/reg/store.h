@@ -1,4 +1,5 @@
-/* Stores from registers. The bytes that one writes must lie in one buffer. */
+/* Stores from registers. Kernels store whole vectors past their last buffer, which harms nothing; into another is a
+ * fault. */
 #ifndef ASCENDC_MODEL_REG_STORE_H
 #define ASCENDC_MODEL_REG_STORE_H
 
@@ -32,8 +33,9 @@ inline uint8_t *write_pointer(const char *name, void *pointer, int64_t offset, i
     current_call = name;
     uint8_t *at = static_cast<uint8_t *>(pointer) + offset;
     check_alignment("dstAddr", at, alignment);
-    if (bytes > 0 && !core().is_in_one_buffer(at, bytes)) {
-        broken("local-overrun", "writes %lld bytes at offset %td of the unified buffer, and no one buffer holds them",
+    if (core().spills_into_a_buffer(at, bytes)) {
+        broken("local-overrun",
+               "writes %lld bytes at offset %td of the unified buffer, which run on into the next buffer",
                static_cast<long long>(bytes), at - core().memory);
     }
     return bytes > 0 ? write_local(anywhere(pointer), offset, bytes) : at;

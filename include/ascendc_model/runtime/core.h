@@ -109,6 +109,16 @@ class Core : public Registers {
         return false;
     }
 
+    /* Whether the bytes run into a buffer from before its start. */
+    bool spills_into_a_buffer(const uint8_t *at, int64_t bytes) const {
+        for (int i = 0; i < buffer_count; i++) {
+            if (at < buffers[i].begin && at + bytes > buffers[i].begin) {
+                return !is_in_one_buffer(at, bytes);
+            }
+        }
+        return false;
+    }
+
     /* These bytes may change, so the next kernel needs them filled again. */
     void touch(const uint8_t *at, int64_t bytes) {
         for (int64_t i = (at - memory) / page; i * page < at - memory + bytes; i++) {

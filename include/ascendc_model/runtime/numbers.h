@@ -135,9 +135,9 @@ using hifloat8_t = AscendC::model::Coded<8, 1>;
 using fp4x2_e2m1_t = AscendC::model::Coded<4, 0>;
 using fp4x2_e1m2_t = AscendC::model::Coded<4, 1>;
 using int4x2_t = AscendC::model::Coded<4, 2>;
+using float16_t = half;
 using float32_t = float;
 #if __NPU_ARCH__ == 3510
-using float16_t = half;
 
 using float8_e5m2_t = fp8_e5m2_t;
 using float8_e4m3_t = fp8_e4m3fn_t;
