@@ -4,6 +4,7 @@
 #include "harness/case/scalar.h"
 #include "harness/search/admission.h"
 #include "harness/search/op_search.h"
+#include "harness/search/schedule.h"
 #include "harness/search/values/fills.h"
 #include "harness/search/values/ranges.h"
 
@@ -24,6 +25,11 @@ static const giant_plan element_wise_plans[] = {
      .broadcasts = {{.ones = 1}, {.ones = 2}}},
     {"2^32 elements in one axis", 32, .frame = {1, {GIANT_AXIS}}},
     {"2^32 elements beside a broadcast row", 32, .frame = {2, {GIANT_AXIS, 1000}}, .broadcasts = {{0}, {.missing = 1}}},
+    {0},
+};
+
+static const giant_plan common_plans[] = {
+    {"more rows than 65,535 tiles of 1,024", 27, .frame = {2, {GIANT_AXIS, 2}}},
     {0},
 };
 
@@ -96,50 +102,35 @@ static bool build(draft *d, const op_descriptor *op, const giant_plan *plan) {
            admission_keeps_form(d->settings, &d->call);
 }
 
-typedef struct {
-    const op_descriptor *op;
-    const giant_plan *plan;
-    int64_t memory;
-    int size; /* the binade of its work */
-    int position;
-} candidate;
-
-static int compare_costs(const void *first, const void *second) {
-    const candidate *a = first;
-    const candidate *b = second;
-    if (a->size != b->size) {
-        return a->size - b->size;
-    }
-    return a->memory != b->memory ? (a->memory > b->memory) - (a->memory < b->memory) : a->position - b->position;
-}
-
-static GArray *list_candidates(draft *d) {
-    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(candidate));
-    for (int number = 0; number < op_count(); number++) {
-        const op_descriptor *op = op_at(number);
-        const giant_plan *plan = op_search_of(op)->giants != NULL ? op_search_of(op)->giants : element_wise_plans;
-        for (; op_set_has(d->settings->ops, op) && plan->purpose != NULL; plan++) {
-            if (build(d, op, plan)) {
-                int size = (int)g_bit_storage((gulong)case_work(&d->call));
-                candidate found = {op, plan, case_memory(&d->call), size, (int)candidates->len};
-                g_array_append_val(candidates, found);
-            }
+static void list_plans(draft *d, const op_descriptor *op, const giant_plan *plan, GArray *giants) {
+    for (; op_set_has(d->settings->ops, op) && plan->purpose != NULL; plan++) {
+        /* A formula with several extents may share the length out among them, and then crosses nothing. */
+        if (build(d, op, plan) && giant_borders(&d->call) != 0) {
+            const op_case *c = &d->call;
+            /* About half of the time goes to the terms, and half to writing and judging the results. */
+            double cost = schedule_cost(d->settings, c) * (1 + (double)case_output_count(c) / (double)case_work(c)) / 2;
+            giant_entry entry = {op, plan, case_memory(c), cost, giant_borders(c)};
+            g_array_append_val(giants, entry);
         }
     }
-    g_array_sort(candidates, compare_costs);
-    return candidates;
 }
 
-bool giant_case(const search_settings *settings, int number, op_case *c, const char **purpose) {
+GArray *giant_list(const search_settings *settings) {
+    GArray *giants = g_array_new(FALSE, FALSE, sizeof(giant_entry));
     draft d = {.settings = settings};
-    g_autoptr(GArray) candidates = list_candidates(&d);
-    bool exists = number >= 0 && number < (int)candidates->len;
-    if (exists) {
-        const candidate *chosen = &g_array_index(candidates, candidate, number);
-        build(&d, chosen->op, chosen->plan);
-        case_copy(c, &d.call);
-        *purpose = chosen->plan->purpose;
+    for (int number = 0; number < op_count(); number++) {
+        const op_descriptor *op = op_at(number);
+        list_plans(&d, op, op_search_of(op)->giants != NULL ? op_search_of(op)->giants : element_wise_plans, giants);
+        list_plans(&d, op, common_plans, giants);
     }
     case_release(&d.call);
-    return exists;
+    giant_order(giants, settings->memory_limit);
+    return giants;
+}
+
+void giant_make(const search_settings *settings, const giant_entry *entry, op_case *c) {
+    draft d = {.settings = settings};
+    build(&d, entry->op, entry->plan);
+    case_copy(c, &d.call);
+    case_release(&d.call);
 }

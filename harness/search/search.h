@@ -1,4 +1,4 @@
-/* The search over cases, as an engine sees it: mutation, numeric features, and giant cases. */
+/* The search over cases, as an engine sees it: mutation and numeric features. */
 #ifndef OPFUZZ_SEARCH_SEARCH_H
 #define OPFUZZ_SEARCH_SEARCH_H
 
@@ -70,9 +70,5 @@ enum { FEATURE_COUNT = 1 << 14 };
 /* Calls `hit` for each layout class, value class and step toward the edge of an admitted set that a checked case
  * reached. Features are below FEATURE_COUNT. */
 void features_collect(const op_case *c, const verdict *result, void (*hit)(uint32_t feature));
-
-/* Makes giant case `number`, counting from 0, and says in a static phrase what it crosses. False past the last. The
- * caller leaves out those that need too much memory. */
-bool giant_case(const search_settings *settings, int number, op_case *c, const char **purpose);
 
 #endif

@@ -5,6 +5,7 @@
 #include "harness/case/wire.h"
 #include "harness/ops/ops.h"
 #include "harness/search/admission.h"
+#include "harness/search/giant.h"
 #include "harness/search/schedule.h"
 
 #include "tests/unit.h"
@@ -57,6 +58,15 @@ static inline const op_case *child_source_next(child_source *self) {
         self->parent_size = self->size;
     }
     return child;
+}
+
+/* Makes giant case `number`. False past the last. */
+static inline bool giant_case(const search_settings *settings, guint number, op_case *c) {
+    g_autoptr(GArray) giants = giant_list(settings);
+    if (number < giants->len) {
+        giant_make(settings, &g_array_index(giants, giant_entry, number), c);
+    }
+    return number < giants->len;
 }
 
 static inline void assert_same_ops(op_set got, op_set wanted) {

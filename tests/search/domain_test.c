@@ -32,8 +32,7 @@ static void attributes_that_follow_shapes_and_dtypes_are_narrowed(UNUSED_STATE) 
     assert_in_range(capped, 150, 850);
     assert_in_range(long_ones, 100, 900);
     g_auto(op_case) giant = {0};
-    const char *purpose = NULL;
-    assert_true(giant_case(&settings, 3, &giant, &purpose));
+    assert_true(giant_case(&settings, 0, &giant));
     assert_true(case_work(&giant) > INT32_MAX && giant.operands[SWIGLU_Y].dtype == OPFUZZ_FLOAT4_E1M2);
 }
 
@@ -60,8 +59,7 @@ static void ranges_hold_for_every_operator(UNUSED_STATE) {
             assert_inputs_within(child_source_next(run), 0.1, 20, &ends);
         }
         assert_true(ends > 100);
-        const char *purpose = NULL;
-        assert_true(giant_case(&settings, 2, &run->child, &purpose));
+        assert_true(giant_case(&settings, 2, &run->child));
         assert_inputs_within(&run->child, 0.1, 20, &ends);
     }
 }

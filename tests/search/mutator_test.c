@@ -136,8 +136,7 @@ static void any_parent_will_do(UNUSED_STATE) {
 static void a_giant_parent_is_cut_down(UNUSED_STATE) {
     g_autoptr(child_source) run = child_source_create((search_settings){0});
     g_auto(op_case) giant = {0};
-    const char *purpose = NULL;
-    for (int number = 0; giant_case(&run->settings, number, &giant, &purpose); number++) {
+    for (guint number = 0; giant_case(&run->settings, number, &giant); number++) {
         run->parent_size = wire_encode(&giant, run->parent, sizeof run->parent);
         for (int i = 0; i < 20; i++) {
             assert_true(case_work(child_source_child_of(run, (engine_input){run->parent, run->parent_size})) < 1 << 27);

@@ -124,7 +124,8 @@ history *campaign_run(session *checking, campaign_folder *folder, const campaign
     (*night)->shard_count = settings->fuzzing.shard_count;
     g_autoptr(history) before = history_create(folder->path, nights, NULL, *night);
     g_autoptr(fuzz_summary) totals = fuzz_summary_create();
-    campaign_state self = {checking, folder, settings, observer, *night, history_own_target(before), .totals = totals};
+    campaign_state self = {checking, folder,          settings, observer, *night, history_own_target(before),
+                           nights,   .totals = totals};
     g_autoptr(GError) failure = NULL;
     campaign_state_start_clock(&self);
     bool ran = night_save(folder->path, *night, &failure) && run_stages(&self, &failure);

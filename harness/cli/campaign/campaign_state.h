@@ -11,8 +11,9 @@ typedef struct {
     const fuzz_observer *observer;
     run_record *night; /* each key that it has seen has a case in findings/ that fails tonight */
     const target_history *earlier;
-    fuzz_summary *totals; /* of all slices */
-    atomic_bool stopping; /* the stage's time is up, or a signal came; checks then fail at once */
+    const GPtrArray *nights; /* of run_record, for every target */
+    fuzz_summary *totals;    /* of all slices */
+    atomic_bool stopping;    /* the stage's time is up, or a signal came; checks then fail at once */
     atomic_int_least64_t deadline;
     atomic_bool over;
     GThread *deadline_thread;

@@ -1,6 +1,7 @@
 #include "harness/cli/campaign/slices.h"
 
 #include "harness/base/random.h"
+#include "harness/run/fuzz/giants.h"
 #include "harness/run/fuzz/run_file.h"
 #include "harness/run/records/night.h"
 
@@ -104,6 +105,14 @@ bool slices_run_giants(campaign_state *self, double share, GError **error) {
     g_autoptr(fuzz_summary) summary = fuzz_summary_create();
     fuzz_settings plan = self->settings->fuzzing;
     memset(plan.jobs, 0, sizeof plan.jobs);
+    g_autoptr(GHashTable) rounds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < self->nights->len; i++) {
+        const run_record *night = self->nights->pdata[i];
+        if (night->target == self->night->target) {
+            giants_note_night(rounds, json_object_get(night->counts, "giants"), night->round);
+        }
+    }
+    plan.giant_rounds = rounds;
     plan.giant = true;
     plan.finish_giants = false;
     plan.runs = 0;

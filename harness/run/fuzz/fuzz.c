@@ -99,12 +99,12 @@ static job_event *next_unconfirmed(const finding_list *findings) {
 /* To save a finding is more urgent than to shrink one, and that more than a giant case. */
 static bool review(finding_list *findings, const tender *tending, GError **error) {
     run_context *context = findings->context;
-    bool more_giants = context->settings->giant;
+    g_autoptr(GArray) giants = giants_plan(context->settings);
     bool well = true;
-    for (int giant = 0; well;) {
+    for (guint giant = 0; well;) {
         bool jobs_ended = tending->jobs_ended;
         g_autoptr(job_event) unconfirmed_event = next_unconfirmed(findings);
-        if (unconfirmed_event == NULL && findings->unshrunk.length == 0 && !more_giants) {
+        if (unconfirmed_event == NULL && findings->unshrunk.length == 0 && giant == giants->len) {
             if (jobs_ended) {
                 break;
             }
@@ -118,7 +118,7 @@ static bool review(finding_list *findings, const tender *tending, GError **error
         } else if (findings->unshrunk.length > 0) {
             finding_list_shrink_next(findings);
         } else {
-            well = giants_run(findings, giant++, &more_giants, error);
+            well = giants_run(findings, giants, giant++, error);
         }
     }
     return well;

@@ -31,8 +31,9 @@ typedef struct {
     bool stop_on_finding;
     bool no_shrink;
     bool giant;
-    bool clock_after_builds; /* building plug-ins for AFL++ takes nothing from `seconds` */
-    bool finish_giants;      /* `seconds` does not cut the giant cases short */
+    GHashTable *giant_rounds; /* from giants_note_night: those that have waited longest go first */
+    bool clock_after_builds;  /* building plug-ins for AFL++ takes nothing from `seconds` */
+    bool finish_giants;       /* `seconds` does not cut the giant cases short */
     /* Search nothing: run the corpus once, smallest first, and delete the entries that reach nothing new. */
     bool prune;
     const atomic_bool *interrupted; /* a signal handler may set it, which ends the run cleanly */

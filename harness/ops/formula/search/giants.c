@@ -56,9 +56,9 @@ void formula_plan_giants(formula_search *self, const attr_value *attrs) {
         bool in_one_cell;
         bool across;
     } wishes[] = {
-        {"2^32 bytes in many rows", 30, false, false},       {"2^31 bytes along one extent", 29, true, false},
-        {"2^31 elements in many rows", 31, false, false},    {"2^31 elements along the first axis", 31, false, true},
-        {"2^31 elements along one extent", 31, true, false}, {"2^32 elements in many rows", 32, false, false},
+        {"2^32 bytes in many rows", 30, false, false},    {"2^31 bytes along ", 29, true, false},
+        {"2^31 elements in many rows", 31, false, false}, {"2^31 elements along the first axis", 31, false, true},
+        {"2^31 elements along ", 31, true, false},        {"2^32 elements in many rows", 32, false, false},
     };
     const formula_graph *graph = self->graph;
     giant_plan *plan = self->giants;
@@ -70,7 +70,10 @@ void formula_plan_giants(formula_search *self, const attr_value *attrs) {
         for (int name = wishes[i].in_one_cell ? 0 : BATCH; name < end; name++) {
             formula_sizes sizes = sizes_uniform(graph->name_count == 1 ? ROW : 3);
             if (grow_past(self, attrs, wishes[i].border, name, &sizes)) {
-                *plan++ = (giant_plan){.purpose = wishes[i].purpose,
+                /* A campaign knows a giant case by its purpose. */
+                g_autofree char *purpose =
+                    g_strconcat(wishes[i].purpose, name != BATCH ? graph->names[name] : "", NULL);
+                *plan++ = (giant_plan){.purpose = g_intern_string(purpose),
                                        .preferred = wishes[i].border < 31 ? DTYPE_BIT(OPFUZZ_FLOAT32) : 0,
                                        .frame = formula_frame_of(self, &sizes),
                                        .prepare = wishes[i].across ? take_first_axis : NULL};
