@@ -20,6 +20,7 @@ formula_probe *formula_probe_create(const op_call *call, const probe_setting *se
         free(probe);
         return NULL;
     }
+    probe->values = evaluator_create(&probe->binding, &probe->call, &plain_arithmetic, &probe->setting);
     formula_probe_reset(probe, setting);
     return probe;
 }
@@ -38,8 +39,7 @@ const formula_binding *formula_probe_binding(const formula_probe *probe) {
 
 void formula_probe_reset(formula_probe *probe, const probe_setting *setting) {
     probe->setting = (plain_setting){&probe->binding, *setting};
-    evaluator_destroy(probe->values);
-    probe->values = evaluator_create(&probe->binding, &probe->call, &plain_arithmetic, &probe->setting);
+    evaluator_forget(probe->values);
 }
 
 void formula_probe_step(formula_probe *probe, int64_t cell, int step, int64_t start, int64_t count, double *values) {

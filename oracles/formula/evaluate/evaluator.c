@@ -39,6 +39,14 @@ void evaluator_destroy(evaluator *self) {
     }
 }
 
+void evaluator_forget(evaluator *self) {
+    for (int i = 0; i < self->binding->variant->step_count; i++) {
+        if (self->nodes[i] != NULL) {
+            node_forget(self->nodes[i]);
+        }
+    }
+}
+
 int64_t evaluator_group_length(const formula_binding *binding) {
     int64_t fitting = GROUP_ELEMENTS / (binding->largest_step > 0 ? binding->largest_step : 1);
     fitting = fitting < binding->cells ? fitting : binding->cells;

@@ -43,6 +43,9 @@ evaluator *evaluator_create(const formula_binding *binding, const op_call *call,
                             const void *setting);
 void evaluator_destroy(evaluator *self);
 
+/* Forgets every value, and keeps the memory. */
+void evaluator_forget(evaluator *self);
+
 /* How many cells a fast arithmetic evaluates together. It is best to finish reading one group before the next. */
 int64_t evaluator_group_length(const formula_binding *binding);
 

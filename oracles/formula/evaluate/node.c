@@ -2,6 +2,7 @@
 #include "oracles/formula/evaluate/node.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void add_axis(index_map *map, int64_t extent, int64_t stride) {
     int last = map->rank - 1;
@@ -64,34 +65,40 @@ static void map_operand(const evaluator *self, node *target, int number, int sou
     }
 }
 
-/* Only a page's headers need to start as zeros. */
-static void allocate_pages(const evaluator *self, node *target) {
-    int64_t size = target->bound->size * (target->step->batched ? self->group_length : 1);
-    target->page_count = (size + self->page_length - 1) >> self->page_shift;
-    target->keeps_all = size <= self->kept;
-    target->slot_mask = target->keeps_all ? INT64_MAX : (self->kept >> self->page_shift) - 1;
-    target->headers =
-        evaluator_allocate(target->keeps_all ? target->page_count : target->slot_mask + 1, sizeof(page_header));
-    target->values = malloc((target->keeps_all ? size : self->kept) * self->numbers->value_size);
-    if (target->values == NULL) {
+/* One block holds the node and its arrays, since under AddressSanitizer an allocation costs more than a small step.
+ * Only the values need not start as zeros. */
+static node *allocate_node(const evaluator *self, int64_t size, int operand_count) {
+    bool keeps_all = size <= self->kept;
+    int64_t page_count = (size + self->page_length - 1) >> self->page_shift;
+    int64_t slot_count = keeps_all ? page_count : self->kept >> self->page_shift;
+    size_t front =
+        sizeof(node) + operand_count * (sizeof(node_operand) + sizeof(strip)) + slot_count * sizeof(page_header);
+    front += -front % _Alignof(max_align_t);
+    node *target = malloc(front + (keeps_all ? size : self->kept) * self->numbers->value_size);
+    if (target == NULL) {
         abort();
     }
+    memset(target, 0, front);
+    target->page_count = page_count;
+    target->keeps_all = keeps_all;
+    target->slot_mask = keeps_all ? INT64_MAX : slot_count - 1;
+    target->operand_count = operand_count;
+    target->operands = (node_operand *)(target + 1);
+    target->strips = (strip *)(target->operands + operand_count);
+    target->headers = (page_header *)(target->strips + operand_count);
+    target->values = (char *)target + front;
+    return target;
 }
 
 node *node_create(evaluator *self, int step) {
-    node *target = evaluator_allocate(1, sizeof *target);
     const formula_step *own = &self->binding->variant->steps[step];
-    target->step = own;
-    target->bound = &self->binding->steps[step];
-    target->next_sum = -1;
-    allocate_pages(self, target);
-
+    const bound_step *bound = &self->binding->steps[step];
     bool by_factors = self->numbers->joins_runs && own->run.count > 0;
-    target->operand_count = by_factors ? own->run.count : own->arg_count;
-    if (target->operand_count > 0) {
-        target->operands = evaluator_allocate(target->operand_count, sizeof *target->operands);
-        target->strips = evaluator_allocate(target->operand_count, sizeof *target->strips);
-    }
+    node *target = allocate_node(self, bound->size * (own->batched ? self->group_length : 1),
+                                 by_factors ? own->run.count : own->arg_count);
+    target->step = own;
+    target->bound = bound;
+    target->next_sum = -1;
     for (int i = 0; i < target->operand_count; i++) {
         map_operand(self, target, i, by_factors ? own->run.factors[i].step : own->args[i]);
     }
@@ -104,6 +111,13 @@ node *node_create(evaluator *self, int step) {
     return target;
 }
 
+void node_forget(node *target) {
+    memset(target->headers, 0, (target->keeps_all ? target->page_count : target->slot_mask + 1) * sizeof(page_header));
+    free(target->remembered);
+    target->remembered = NULL;
+    target->next_sum = -1;
+}
+
 void node_destroy(node *target) {
     if (target == NULL) {
         return;
@@ -111,10 +125,6 @@ void node_destroy(node *target) {
     for (int i = 0; i < target->operand_count; i++) {
         free(target->operands[i].copy);
     }
-    free(target->operands);
-    free(target->strips);
-    free(target->headers);
-    free(target->values);
     free(target->remembered);
     free(target->totals);
     free(target->products);

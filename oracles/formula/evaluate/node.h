@@ -61,6 +61,7 @@ struct evaluator {
 };
 
 node *node_create(evaluator *self, int step);
+void node_forget(node *target);
 void node_destroy(node *target);
 
 /* Between 1 and `count` elements at `index`, `index + stride` and so on. */
