@@ -1,6 +1,7 @@
 #include "harness/cli/fuzz_display.h"
 
 #include "harness/base/names.h"
+#include "harness/run/findings/store.h"
 #include "harness/run/findings/unchecked.h"
 
 #include <inttypes.h>
@@ -68,11 +69,12 @@ static int append_table(GString *text, op_set ops, const fuzz_summary *summary) 
     for (int op = 0; op < op_count(); op++) {
         const op_counts *row = &summary->ops[op].totals;
         if (op_set_has(ops, op_at(op))) {
-            g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9.3g %5d\n", op_at(op)->name,
+            g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9s %5d\n", op_at(op)->name,
                                    abbreviate((double)row->cases).text, abbreviate((double)row->elements).text,
                                    abbreviate((double)row->invalid).text, abbreviate((double)row->skipped).text,
                                    abbreviate((double)row->far).text, abbreviate((double)row->long_cases).text,
-                                   row->worst_ulps, findings_of(summary, op_at(op)));
+                                   format_worst_ulps(row->worst_ulps, row->failed).text,
+                                   findings_of(summary, op_at(op)));
             lines++;
         }
     }
@@ -183,11 +185,27 @@ static void append_giants(GString *text, const GArray *giants) {
     }
 }
 
-void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const json_t *counts) {
+static void append_faults(GString *text, const char *folder, const GPtrArray *findings) {
+    for (guint i = 0; i < findings->len && finding_is_news(findings->pdata[i]); i++) {
+        const finding_history *entry = findings->pdata[i];
+        g_autofree char *sentence = finding_sentence(&entry->latest, entry->harm.rank);
+        g_autofree char *line = printable_line(sentence);
+        g_autofree char *path = store_case_path(folder, entry->latest.key);
+        g_autofree char *word = shell_word(path);
+        if (entry->symptom_of != NULL) {
+            g_string_append_printf(text, "  another symptom: %s\n", entry->latest.key);
+        } else {
+            g_string_append_printf(text, "\n%s (%s)\n  %s\n  opfuzz explain %s\n", entry->latest.key,
+                                   harm_words(entry->harm.rank), line, word);
+        }
+    }
+}
+
+void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const target_history *target) {
     g_autoptr(GString) text = g_string_new("");
     append_table(text, self->settings->search.ops, summary);
     append_skips(text, summary);
-    g_autoptr(json_t) unchecked = unchecked_sentences(counts);
+    g_autoptr(json_t) unchecked = unchecked_sentences(target->latest->counts);
     for (size_t i = 0; i < json_array_size(unchecked); i++) {
         g_string_append_printf(text, "%s\n", json_element_text(unchecked, i));
     }
@@ -202,12 +220,6 @@ void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const jso
     }
     g_string_append_printf(text, "%s %.1f s: ", summary->interrupted ? "Interrupted after" : "In", summary->seconds);
     append_status(text, summary);
-    for (guint i = 0; i < summary->findings->len; i++) {
-        const fuzz_finding *entry = &g_array_index(summary->findings, fuzz_finding, i);
-        g_autofree char *path = shell_word(entry->path);
-        if (entry->known == NULL) {
-            g_string_append_printf(text, "  opfuzz explain %s\n", path);
-        }
-    }
+    append_faults(text, self->settings->folder, target->findings);
     replace_live_table(self, text->str, 0);
 }

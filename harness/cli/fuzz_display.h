@@ -2,6 +2,7 @@
 #ifndef OPFUZZ_CLI_FUZZ_DISPLAY_H
 #define OPFUZZ_CLI_FUZZ_DISPLAY_H
 
+#include "harness/report/history.h"
 #include "harness/run/fuzz/fuzz.h"
 
 /* Set the first two, which it borrows. */
@@ -16,6 +17,6 @@ typedef struct {
 fuzz_observer fuzz_display_begin(fuzz_display *self);
 
 /* The closing table, and what was skipped, left out and found. */
-void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const json_t *counts);
+void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const target_history *target);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "harness/run/findings/store.h"
 #include "harness/run/findings/unchecked.h"
+#include "harness/run/fuzz/counts.h"
 #include "harness/run/records/folder.h"
 
 /* More shards than this are not listed one by one. */
@@ -33,6 +34,7 @@ finding_history *target_finding(const target_history *target, const char *key) {
 
 static void finding_destroy(void *entry) {
     g_clear_pointer(&((finding_history *)entry)->replaces, finding_destroy);
+    harm_release(&((finding_history *)entry)->harm);
     g_free(entry);
 }
 
@@ -161,7 +163,8 @@ static json_t *trend_point(const target_history *target) {
     json_object_foreach(json_object_get(target->latest->counts, "ops"), op, counts) {
         features += json_member_integer(counts, "features");
         edges += json_member_integer(counts, "edges");
-        worst = MAX(worst, json_number_value(json_object_get(counts, "worst_ulps")));
+        double ulps = json_number_value(json_object_get(counts, "worst_ulps"));
+        worst = ulps_come_from_wide_set(ulps, json_member_integer(counts, "failed")) ? worst : MAX(worst, ulps);
     }
     for (guint i = 0; i < target->findings->len; i++) {
         open += ((const finding_history *)target->findings->pdata[i])->state != STATE_FIXED;
@@ -176,12 +179,40 @@ static int compare_findings(const void *a, const void *b) {
     const finding_history *first = *(const finding_history *const *)a;
     const finding_history *second = *(const finding_history *const *)b;
     int order = (first->latest.known != NULL) - (second->latest.known != NULL);
-    order = order != 0 ? order : (int)first->state - (int)second->state;
+    order = order != 0 ? order : (int)MAX(first->state, STATE_BACK) - (int)MAX(second->state, STATE_BACK);
+    order = order != 0 ? order : harm_compare(&first->harm, &second->harm);
     return order != 0 ? order : strcmp(first->latest.key, second->latest.key);
 }
 
+/* Findings in different states are never joined, so that an old fault cannot hide a new symptom. */
+static bool are_one_fault(const finding_history *a, const finding_history *b) {
+    return a->state == b->state && (a->latest.known == NULL) == (b->latest.known == NULL) &&
+           harm_same_fault(&a->latest, &a->harm, &b->latest, &b->harm);
+}
+
+/* The most harmful finding of a fault stands for it, and draws the others up behind it. */
+static void order_findings(GPtrArray *findings, const char *folder) {
+    finding_history **all = (finding_history **)findings->pdata;
+    for (guint i = 0; i < findings->len; i++) {
+        all[i]->harm = harm_assess(folder, &all[i]->latest);
+        if (all[i]->replaces != NULL) {
+            all[i]->replaces->harm.rank = all[i]->harm.rank;
+        }
+    }
+    g_ptr_array_sort(findings, compare_findings);
+    for (guint i = 0, end = 0, first = 0; i < findings->len; i++) {
+        first = i == end ? end++ : first;
+        for (guint other = end; other < findings->len; other++) {
+            if (are_one_fault(all[i], all[other])) {
+                all[other]->symptom_of = all[first];
+                g_ptr_array_insert(findings, (gint)end++, g_ptr_array_steal_index(findings, other));
+            }
+        }
+    }
+}
+
 /* Takes the runs of one target, from `*next` on, and moves that past them. */
-static target_history *target_history_create(const GPtrArray *runs, guint *next) {
+static target_history *target_history_create(const char *folder, const GPtrArray *runs, guint *next) {
     const run_record **all = (const run_record **)runs->pdata;
     const char *name = all[*next]->target;
     target_history *target = g_new(target_history, 1);
@@ -201,7 +232,7 @@ static target_history *target_history_create(const GPtrArray *runs, guint *next)
         json_array_append_new(target->trend, trend_point(target));
     }
     list_missing_shards(target->missing_shards, round);
-    g_ptr_array_sort(target->findings, compare_findings);
+    order_findings(target->findings, folder);
     return target;
 }
 
@@ -233,7 +264,7 @@ history *history_create(const char *folder, GPtrArray *records, json_t *notes, c
                       own};
     g_ptr_array_sort(records, compare_runs);
     for (guint next = 0; next < records->len;) {
-        g_ptr_array_add(self->targets, target_history_create(records, &next));
+        g_ptr_array_add(self->targets, target_history_create(folder, records, &next));
     }
     g_autoptr(GPtrArray) keys = store_list(folder);
     for (guint i = 0; i < keys->len; i++) {
@@ -284,6 +315,11 @@ static json_t *time_to_json(const run_record *run) {
     return run != NULL ? json_pack("{ss ss sI}", "time", run->ended, "build", run->build, "round", run->round) : NULL;
 }
 
+void finding_add_harm(json_t *object, const finding_history *entry) {
+    json_object_update_new(object, json_pack("{ss ss*}", "harm", harm_name(entry->harm.rank), "symptom_of",
+                                             entry->symptom_of != NULL ? entry->symptom_of->latest.key : NULL));
+}
+
 static json_t *entry_to_json(const finding_history *entry) {
     static const char *const states[] = {"new", "back", "open", "fixed"};
     json_t *object =
@@ -292,6 +328,7 @@ static json_t *entry_to_json(const finding_history *entry) {
                   time_to_json(entry->fixed), "unverified", entry->latest.unverified, "replaces",
                   entry->replaces != NULL ? entry_to_json(entry->replaces) : NULL);
     json_object_update_new(object, key_record_to_json(&entry->latest));
+    finding_add_harm(object, entry);
     return object;
 }
 

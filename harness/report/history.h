@@ -3,7 +3,7 @@
 #ifndef OPFUZZ_REPORT_HISTORY_H
 #define OPFUZZ_REPORT_HISTORY_H
 
-#include "harness/run/records/record.h"
+#include "harness/report/harm.h"
 
 /* Most urgent first. */
 typedef enum { STATE_NEW, STATE_BACK, STATE_OPEN, STATE_FIXED } finding_state;
@@ -13,11 +13,13 @@ typedef struct finding_history {
     finding_state state;
     const run_record *first_seen, *last_seen, *fixed; /* the last may be NULL */
     struct finding_history *replaces;                 /* an earlier fault with the same key, or NULL */
+    harm harm;
+    const struct finding_history *symptom_of; /* the finding that stands for its fault, or NULL if this one does */
 } finding_history;
 
 typedef struct {
     run_record *latest;  /* the runs of its latest round, added up */
-    GPtrArray *findings; /* of finding_history, the most urgent first */
+    GPtrArray *findings; /* of finding_history: news first, then by harm, and each before its symptoms */
     json_t *missing_shards;
     json_t *trend;
 } target_history;
@@ -53,6 +55,9 @@ bool finding_is_news(const finding_history *entry);
 
 /* "new", "back again", "still open", "fixed" or "known". */
 const char *finding_state_words(const finding_history *entry);
+
+/* Gives a finding in JSON the members "harm" and "symptom_of". */
+void finding_add_harm(json_t *object, const finding_history *entry);
 
 /* NULL if the target has never had this key. */
 finding_history *target_finding(const target_history *target, const char *key);

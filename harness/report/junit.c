@@ -71,15 +71,24 @@ static bool is_plain(const history *all) {
     return all->own != NULL && record_is_plain_run(all->own);
 }
 
-static void add_finding(suite *tests, const history *all, const char *target, const finding_history *entry) {
+/* One test for a fault, which names its other symptoms. */
+static void add_fault(suite *tests, const history *all, const char *target, const GPtrArray *findings,
+                      const finding_history *entry) {
     const key_record *found = &entry->latest;
     g_autofree char *path = store_case_path(all->folder, found->key);
     g_autofree char *word = shell_word(path);
-    g_autofree char *next = g_strconcat("opfuzz explain ", word, NULL);
+    g_autoptr(GString) details = g_string_new(harm_words(entry->harm.rank));
+    g_string_append_printf(details, "\nopfuzz explain %s", word);
+    for (guint i = 0; i < findings->len; i++) {
+        const finding_history *other = findings->pdata[i];
+        if (other->symptom_of == entry) {
+            g_string_append_printf(details, "\nanother symptom: %s: %s", other->latest.key, other->latest.message);
+        }
+    }
     g_autofree char *message = is_plain(all) ? g_strdup(found->known != NULL ? found->known : found->message)
                                              : g_strconcat(finding_state_words(entry), ": ", found->message, NULL);
     test_result result = finding_is_news(entry) ? TEST_FAILED : entry->fixed != NULL ? TEST_PASSED : TEST_SKIPPED;
-    add(tests, (test){is_plain(all) ? found->op : target, found->key, result, message, .details = next});
+    add(tests, (test){is_plain(all) ? found->op : target, found->key, result, message, .details = details->str});
 }
 
 /* What a short run never sent is only named. What a target always declined is a skipped test. */
@@ -104,7 +113,10 @@ static void add_target(suite *tests, const history *all, const target_history *t
     const run_record *run = target->latest;
     const char *group = is_plain(all) ? "opfuzz" : run->target;
     for (guint i = 0; i < target->findings->len; i++) {
-        add_finding(tests, all, group, target->findings->pdata[i]);
+        const finding_history *entry = target->findings->pdata[i];
+        if (entry->symptom_of == NULL) {
+            add_fault(tests, all, group, target->findings, entry);
+        }
     }
     g_autofree char *dtypes = unchecked_describe_dtypes(run->counts);
     add_remark(tests, group, "every --dtype was checked", TEST_SKIPPED, dtypes);

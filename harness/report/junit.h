@@ -5,7 +5,7 @@
 
 #include "harness/report/history.h"
 
-/* For a campaign, a merge or a plain run: a test for each finding and each operator. */
+/* For a campaign, a merge or a plain run: a test for each fault and each operator. */
 char *junit_of_history(const history *all);
 
 /* For a night that could not start. */

@@ -59,22 +59,26 @@ static void append_headline(GString *page, const GPtrArray *findings) {
     for (size_t state = 0; state < G_N_ELEMENTS(states); state++) {
         int count = 0;
         for (guint i = 0; i < findings->len; i++) {
-            count += g_str_equal(finding_state_words(findings->pdata[i]), states[state]);
+            const finding_history *entry = findings->pdata[i];
+            count += entry->symptom_of == NULL && g_str_equal(finding_state_words(entry), states[state]);
         }
         if (state == 0 || count > 0) {
             g_string_append_printf(page, "%s%d %s", state == 0 ? "**" : ", ", count, states[state]);
         }
     }
-    g_string_append(page,
-                    findings->len > 0 ? "**\n\n| State | Finding | First seen | What |\n|---|---|---|---|\n" : "**\n");
+    g_string_append(page, findings->len > 0
+                              ? "**\n\n| State | Finding | Harm | First seen | What |\n|---|---|---|---|---|\n"
+                              : "**\n");
 }
 
 static void append_finding(GString *page, const finding_history *entry) {
     const key_record *found = &entry->latest;
     g_autofree char *date = g_strndup(entry->first_seen->ended, DATE_LENGTH);
-    g_string_append_printf(page, "| %s | ", finding_state_words(entry));
+    g_string_append_printf(page, entry->symptom_of != NULL ? "| | another symptom: " : "| %s | ",
+                           finding_state_words(entry));
     append_plain(page, found->key, G_MAXSIZE);
-    append_plain(g_string_append(page, " | "), date, G_MAXSIZE);
+    g_string_append_printf(page, " | %s | ", harm_words(entry->harm.rank));
+    append_plain(page, date, G_MAXSIZE);
     g_string_append(page, found->unverified != NULL ? " | not seen, but "
                           : found->repeats          ? " | "
                                                     : " | does not repeat: ");

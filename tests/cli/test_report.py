@@ -43,3 +43,12 @@ def test_the_report_stands_alone_and_keeps_text_as_text():
 
 def test_a_folder_without_a_run_is_refused():
     assert "holds no run" in opfuzz("report", ".", status=2).stderr
+
+
+def test_an_operator_that_is_not_registered_is_shown():
+    opfuzz("fuzz", "--op", "add_example", "--runs", 20, "--seed", 1, "--max-elements", 64)
+    record = Path("opfuzz-out/run.json")
+    record.write_text(record.read_text().replace("AddExample", "my_formula"))
+    opfuzz("merge", "--out", "all", "opfuzz-out")
+    assert "<h3>my_formula</h3>" in Path("all/report.html").read_text()
+    assert "my_formula was checked" in Path("all/junit.xml").read_text()

@@ -64,7 +64,12 @@ static bool report_run(const arguments *given, session *checking, fuzz_display *
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(record_destroy);
     g_ptr_array_add(records, record);
     g_autoptr(history) own = history_create(settings->folder, records, NULL, record);
-    fuzz_display_end(display, summary, document);
+    fuzz_display_end(display, summary, history_own_target(own));
+    size_t i = 0;
+    json_t *found = NULL;
+    json_array_foreach(json_object_get(document, "findings"), i, found) {
+        finding_add_harm(found, target_finding(history_own_target(own), json_member_text(found, "key")));
+    }
     if (arguments_has(given, "json")) {
         print_outcome(document);
     }

@@ -4,6 +4,7 @@
 #include "harness/case/registry.h"
 #include "harness/report/html/html.h"
 #include "harness/run/findings/unchecked.h"
+#include "harness/run/fuzz/counts.h"
 
 /* The names with a count above zero, or those without. */
 static void append_names(GString *text, const char *lead, const json_t *counts, bool reached) {
@@ -30,7 +31,7 @@ static void append_modes(GString *page, const json_t *counts, bool reached) {
     html(page, "<td class=\"%s\">%s</td>", reached ? "modes" : "modes alarm", text->str);
 }
 
-static void append_dtype(GString *page, const char *dtype, const json_t *counts) {
+static void append_dtype(GString *page, const char *dtype, const json_t *counts, int64_t failed) {
     html(page, "<tr><th>%s</th>", dtype);
     html_count_cell(page, json_member_integer(counts, "cases"));
     html_count_cell(page, json_member_integer(counts, "elements"));
@@ -38,7 +39,8 @@ static void append_dtype(GString *page, const char *dtype, const json_t *counts)
         g_string_append(page, "<td></td><td></td><td class=\"alarm\">everything</td></tr>\n");
         return;
     }
-    html(page, "<td class=\"number\">%.3g</td>", json_number_value(json_object_get(counts, "worst_ulps")));
+    html(page, "<td class=\"number\">%s</td>",
+         format_worst_ulps(json_number_value(json_object_get(counts, "worst_ulps")), failed).text);
     append_modes(page, counts, true);
     append_modes(page, counts, false);
     g_string_append(page, "</tr>\n");
@@ -63,20 +65,38 @@ static void append_operator(GString *page, const char *op, const json_t *totals)
     html(page, "<ul><li>%lld cases: %lld invalid calls, %lld with far strides, %lld long and %lld giant</li>",
          json_member_integer(counts, "cases"), json_member_integer(counts, "invalid"),
          json_member_integer(counts, "far"), json_member_integer(counts, "long"), json_member_integer(counts, "giant"));
+    if (ulps_come_from_wide_set(json_number_value(json_object_get(counts, "worst_ulps")),
+                                json_member_integer(counts, "failed"))) {
+        html(page,
+             "<li>Some admitted sets are wide, as where a sum cancels, so an error in ulp says nothing. The worst "
+             "result used %.0f%% of the room that its set gave it.</li>",
+             100 * json_number_value(json_object_get(counts, "worst_margin")));
+    }
     const char *reason = NULL;
     json_t *count = NULL;
     json_object_foreach(json_object_get(counts, "skips"), reason, count) {
         html(page, "<li class=\"alarm\">%lld skipped: %s</li>", json_integer_value(count), reason);
     }
     append_giants(page, op, json_object_get(totals, "giants"));
-    html(page,
-         "</ul>\n<table><tr><th>First input</th><th class=\"number\">Cases</th><th class=\"number\">Elements</th><th "
-         "class=\"number\">Worst ulp</th><th>Exercised</th><th>Not exercised</th></tr>\n");
+    html(page, "</ul>\n<div class=\"scroll\"><table><tr><th>First input</th><th class=\"number\">Cases</th><th "
+               "class=\"number\">Elements</th><th "
+               "class=\"number\">Worst ulp</th><th>Exercised</th><th>Not exercised</th></tr>\n");
     g_autoptr(GList) dtypes = json_sorted_names(json_object_get(counts, "dtypes"));
     for (const GList *dtype = dtypes; dtype != NULL; dtype = dtype->next) {
-        append_dtype(page, dtype->data, json_object_get(json_object_get(counts, "dtypes"), dtype->data));
+        append_dtype(page, dtype->data, json_object_get(json_object_get(counts, "dtypes"), dtype->data),
+                     json_member_integer(counts, "failed"));
     }
-    g_string_append(page, "</table>\n");
+    g_string_append(page, "</table></div>\n");
+}
+
+char *operators_left_out(const run_record *run) {
+    op_set left_out = {0};
+    for (int op = 0; op < op_count(); op++) {
+        if (json_object_get(json_object_get(run->counts, "ops"), op_at(op)->name) == NULL) {
+            op_set_add(&left_out, op_at(op));
+        }
+    }
+    return op_set_format(op_set_common(left_out, op_set_native()));
 }
 
 void section_exercise(GString *page, const run_record *run) {
@@ -94,12 +114,9 @@ void section_exercise(GString *page, const run_record *run) {
     for (const GList *op = ops; op != NULL; op = op->next) {
         append_operator(page, op->data, run->counts);
     }
-    for (int op = 0; op < op_count(); op++) {
-        if (op_at(op)->definition == NULL &&
-            json_object_get(json_object_get(run->counts, "ops"), op_at(op)->name) == NULL) {
-            html(page,
-                 "<h3>%s</h3>\n<p class=\"alarm\">Not exercised: it was not selected, or the target lacks it.</p>\n",
-                 op_at(op)->name);
-        }
+    g_autofree char *left_out = operators_left_out(run);
+    if (left_out[0] != '\0') {
+        html(page, "<h3>%s</h3>\n<p class=\"alarm\">Not exercised: it was not selected, or the target lacks it.</p>\n",
+             left_out);
     }
 }

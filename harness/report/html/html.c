@@ -16,11 +16,17 @@ void html_list(GString *page, const char *lead, const json_t *sentences) {
     g_string_append(page, json_array_size(sentences) > 0 ? "</ul>\n" : "");
 }
 
-void html_count_cell(GString *page, json_int_t count) {
+count_text html_count(json_int_t count) {
     g_autoptr(GString) digits = g_string_new(NULL);
     g_string_printf(digits, "%lld", count);
     for (gssize place = (gssize)digits->len - 3; place > 0; place -= 3) {
         g_string_insert_c(digits, place, ',');
     }
-    html(page, "<td class=\"number\">%s</td>", digits->str);
+    count_text grouped;
+    g_strlcpy(grouped.text, digits->str, sizeof grouped.text);
+    return grouped;
+}
+
+void html_count_cell(GString *page, json_int_t count) {
+    html(page, "<td class=\"number\">%s</td>", html_count(count).text);
 }

@@ -10,7 +10,12 @@ void html(GString *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A list of an array's strings, each after `lead`; nothing for an empty one. */
 void html_list(GString *page, const char *lead, const json_t *sentences);
 
-/* A cell with a count, in groups of three digits. */
+typedef struct {
+    char text[32];
+} count_text;
+
+/* A count in groups of three digits, and a cell with one. */
+count_text html_count(json_int_t count);
 void html_count_cell(GString *page, json_int_t count);
 
 #endif

@@ -6,23 +6,6 @@
 #include "harness/report/html/html.h"
 #include "harness/report/html/sections.h"
 
-static void append_target_findings(GString *page, const char *folder, const target_history *target, json_t *warnings) {
-    const run_record *run = target->latest;
-    html(page, "<h2>Findings in %s</h2>\n<p>%lld cases and %lld judged elements, up to %s, on build %s.</p>\n",
-         run->target, json_member_integer(run->counts, "cases"), json_member_integer(run->counts, "elements"),
-         run->ended, run->build);
-    g_string_append(page, run->finished ? "" : "<p class=\"alarm\">The latest run did not finish.</p>\n");
-    if (run->error != NULL) {
-        html(page, "<p class=\"alarm\">%s</p>\n", run->error);
-    }
-    html_list(page, "Missing: shard ", target->missing_shards);
-    g_string_append(page, target->findings->len == 0 ? "<p>None.</p>\n" : "");
-    for (guint i = 0; i < target->findings->len; i++) {
-        const finding_history *entry = target->findings->pdata[i];
-        section_finding(page, folder, entry->latest.key, entry, warnings);
-    }
-}
-
 static void append_profiles(GString *page, const run_record *run) {
     g_autoptr(GString) figures = g_string_new("");
     const char *op = NULL;
@@ -37,12 +20,17 @@ static void append_profiles(GString *page, const run_record *run) {
 }
 
 static void append_body(GString *page, const history *all, json_t *warnings) {
+    section_overview(page, all);
     for (guint i = 0; i < all->targets->len; i++) {
-        append_target_findings(page, all->folder, all->targets->pdata[i], warnings);
+        const target_history *target = all->targets->pdata[i];
+        if (target->findings->len > 0) {
+            html(page, "<h2>Findings in %s, new ones first and then by harm</h2>\n", target->latest->target);
+            section_findings(page, all->folder, target->findings, warnings);
+        }
     }
     for (size_t i = 0; i < json_array_size(all->unattributed); i++) {
         g_string_append(page, i == 0 ? "<h2>Findings that earlier runs saved here</h2>\n" : "");
-        section_finding(page, all->folder, json_element_text(all->unattributed, i), NULL, warnings);
+        section_unrecorded_finding(page, all->folder, json_element_text(all->unattributed, i), warnings);
     }
     html_list(page, "", all->notes);
     for (guint i = 0; i < all->targets->len; i++) {
@@ -50,6 +38,7 @@ static void append_body(GString *page, const history *all, json_t *warnings) {
         append_profiles(page, target->latest);
         section_trend(page, target);
         section_exercise(page, target->latest);
+        html_list(page, "Missing: shard ", target->missing_shards);
     }
 }
 

@@ -1,26 +1,10 @@
 #include "harness/report/html/sections.h"
 
+#include "harness/report/html/charts.h"
 #include "harness/report/html/html.h"
+#include "harness/run/fuzz/counts.h"
 
-enum { MOST_ROWS = 14, WIDTH = 240, HEIGHT = 70, MARGIN = 6 };
-
-static void append_sparkline(GString *page, const json_t *trend, const char *name, const char *caption) {
-    size_t count = json_array_size(trend);
-    double most = 0;
-    for (size_t i = 0; i < count; i++) {
-        most = MAX(most, json_number_value(json_object_get(json_array_get(trend, i), name)));
-    }
-    html(page,
-         "<figure><svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\"><path class=\"grid\" d=\"M0 "
-         "%dh%d\"/><polyline class=\"trend\" points=\"",
-         WIDTH, HEIGHT, caption, HEIGHT - MARGIN, WIDTH);
-    for (size_t i = 0; i < count; i++) {
-        double value = json_number_value(json_object_get(json_array_get(trend, i), name));
-        g_string_append_printf(page, "%.1f,%.1f ", MARGIN + (WIDTH - 2.0 * MARGIN) * (double)i / (double)(count - 1),
-                               HEIGHT - MARGIN - (most > 0 ? value / most * (HEIGHT - 2 * MARGIN) : 0));
-    }
-    html(page, "\"/></svg><figcaption>%s, from 0 to %.6g</figcaption></figure>\n", caption, most);
-}
+enum { MOST_ROWS = 14 };
 
 static void append_night(GString *page, const json_t *point) {
     const json_t *lines = json_object_get(point, "line_coverage");
@@ -34,7 +18,8 @@ static void append_night(GString *page, const json_t *point) {
     } else {
         g_string_append(page, "<td></td>");
     }
-    html(page, "<td class=\"number\">%.3g</td>", json_number_value(json_object_get(point, "worst_ulps")));
+    html(page, "<td class=\"number\">%s</td>",
+         format_worst_ulps(json_number_value(json_object_get(point, "worst_ulps")), 1).text);
     html_count_cell(page, json_member_integer(point, "open"));
     g_string_append(page, "</tr>\n");
 }
@@ -47,10 +32,10 @@ void section_trend(GString *page, const target_history *target) {
         return;
     }
     html(page, "<h2>Trend of %s</h2>\n<div class=\"figures\">", target->latest->target);
-    append_sparkline(page, trend, "edges", "Edges");
-    append_sparkline(page, trend, "features", "Numeric features");
-    append_sparkline(page, trend, "worst_ulps", "Worst error in ulp");
-    g_string_append(page, "</div>\n<table><tr><th>Night</th><th>Ended</th>");
+    chart_trend(page, trend, "edges", "edges reached");
+    chart_trend(page, trend, "features", "numeric features");
+    chart_trend(page, trend, "open", "open findings");
+    g_string_append(page, "</div>\n<div class=\"scroll\"><table><tr><th>Night</th><th>Ended</th>");
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) {
         html(page, "<th class=\"number\">%s</th>", headings[i]);
     }
@@ -58,5 +43,5 @@ void section_trend(GString *page, const target_history *target) {
     for (size_t row = 0; row < MIN(count, MOST_ROWS); row++) {
         append_night(page, json_array_get(trend, count - 1 - row));
     }
-    g_string_append(page, "</table>\n");
+    g_string_append(page, "</table></div>\n");
 }

@@ -68,6 +68,20 @@ json_t *finding_to_json(const check_settings *settings, const op_case *c, const 
     return record;
 }
 
+/* As a saved case has it: with the other keys that the case gave on that target. */
+static json_t *saved_finding(const check_settings *settings, const op_case *c, const verdict *result,
+                             const finding *found) {
+    json_t *record = finding_to_json(settings, c, result, found);
+    json_t *also = json_array();
+    for (const finding *other = result->findings; other < result->findings + result->finding_count; other++) {
+        if (other->target == found->target && !g_str_equal(other->key, found->key)) {
+            json_array_append_new(also, json_text(other->key));
+        }
+    }
+    json_object_set_new(record, "also", also);
+    return record;
+}
+
 char *store_case_path(const char *folder, const char *key) {
     return g_build_filename(folder, "findings", key, "case.json", NULL);
 }
@@ -93,7 +107,7 @@ bool store_save(const char *folder, const check_settings *settings, const op_cas
     g_autofree char *place = g_path_get_dirname(path);
     g_autofree char *name = g_uuid_string_random();
     g_autofree char *draft = g_strdup_printf("%s/findings/.%s", folder, name);
-    g_autoptr(json_t) about = json_pack("{so}", "finding", finding_to_json(settings, c, result, found));
+    g_autoptr(json_t) about = json_pack("{so}", "finding", saved_finding(settings, c, result, found));
     bool saved = write_folder(draft, c, about, log, error);
     if (saved && rename(draft, place) != 0) {
         int cause = errno;
@@ -161,7 +175,7 @@ static bool record_outputs(session *checking, op_case *c, const finding *found, 
 
 bool finish_shrunk_case(session *checking, op_case *c, const verdict *result, const finding *found, json_t *about,
                         GError **error) {
-    json_t *record = finding_to_json(session_settings(checking), c, result, found);
+    json_t *record = saved_finding(session_settings(checking), c, result, found);
     set_text(record, "build", session_target_build(checking, found->target));
     json_object_set_new(record, "shrunk", json_true());
     json_object_set_new(about, "finding", record);

@@ -73,7 +73,7 @@ char *unchecked_describe_op(const json_t *counts, const char *op) {
             append_listed(text, i == 0 ? " " : ", ", json_string_value(name));
         }
     }
-    return lists != NULL ? g_strdup_printf("never checked in %s: %s", op, text->str) : NULL;
+    return lists != NULL ? g_strdup_printf(NEVER_CHECKED "%s: %s", op, text->str) : NULL;
 }
 
 /* The class that holds the set at this fraction of them, from the narrowest up. */

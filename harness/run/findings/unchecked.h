@@ -9,7 +9,8 @@ json_t *unchecked_to_json(const json_t *counts);
 
 /* Each of these gives a sentence, or NULL if it has nothing to say. Free it. */
 
-/* What was never checked in one operator. */
+/* What was never checked in one operator, after these words. */
+#define NEVER_CHECKED "never checked in "
 char *unchecked_describe_op(const json_t *counts, const char *op);
 
 /* The share of a formula's elements that were open, and how wide the sets of the others were. */

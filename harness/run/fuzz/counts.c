@@ -2,6 +2,8 @@
 
 #include "harness/search/op_search.h"
 
+enum { MOST_TELLING_ULPS = 9999 };
+
 #define FIELD(name)                                                                                                    \
     { #name, offsetof(op_counts, name) }
 const count_field count_fields[] = {FIELD(cases),
@@ -193,4 +195,17 @@ void counts_merge_modes(mode_counts *modes, const mode_counts *other) {
             add_all(row->attrs[i], more->attrs[i], MODE_VALUES);
         }
     }
+}
+
+bool ulps_come_from_wide_set(double worst_ulps, int64_t failed_cases) {
+    return worst_ulps > MOST_TELLING_ULPS && failed_cases == 0;
+}
+
+scalar_text format_worst_ulps(double worst_ulps, int64_t failed_cases) {
+    scalar_text shown = {"wide set"};
+    if (!ulps_come_from_wide_set(worst_ulps, failed_cases)) {
+        g_snprintf(shown.text, sizeof shown.text, "%s%.*g", worst_ulps > MOST_TELLING_ULPS ? "over " : "",
+                   worst_ulps < 999.5 ? 3 : 4, MIN(worst_ulps, MOST_TELLING_ULPS));
+    }
+    return shown;
 }

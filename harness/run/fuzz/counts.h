@@ -3,6 +3,7 @@
 #define OPFUZZ_RUN_FUZZ_COUNTS_H
 
 #include "harness/case/registry.h"
+#include "harness/case/scalar.h"
 #include "harness/case/verdict.h"
 
 /* Work past which a case is counted as long. */
@@ -84,6 +85,13 @@ typedef struct {
 /* Bit N stands for layout class N. */
 unsigned case_layout_classes(const op_case *c);
 const char *layout_class_name(layout_class layout);
+
+/* Whether a worst error says nothing of the target, since it is huge and yet no case failed: where a sum cancels, a
+ * sound result may be any number of ulp from the exact one. */
+bool ulps_come_from_wide_set(double worst_ulps, int64_t failed_cases);
+
+/* A worst error for people: a number, "wide set" in that case, or "over 9999". */
+scalar_text format_worst_ulps(double worst_ulps, int64_t failed_cases);
 
 void counts_add_case(op_counts *totals, mode_counts *modes, const op_case *c, const verdict *result);
 
