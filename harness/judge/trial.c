@@ -103,16 +103,16 @@ static bool ask_target(trial *self, target_function *ask, GError **error) {
     flight->valid = request.valid;
     g_strlcpy(flight->variant, variant_name(self->plan), sizeof flight->variant);
     memcpy(flight->extents, request.extents, sizeof flight->extents);
-    flight->time_limit = request.time_limit;
-    flight->calls++;
+    flight->timer.time_limit = request.time_limit;
+    flight->timer.calls++;
     request.call = arena_lend(self->memory);
-    flight->deadline =
+    flight->timer.deadline =
         tested->own_watchdog ? INT64_MAX : g_get_monotonic_time() + (int64_t)(request.time_limit * G_USEC_PER_SEC);
     const GPtrArray *others = ask == tested->call && tested->is_native ? self->c->around.concurrent : NULL;
     bool ran = concurrent_calls_start(self->others, others, tested, &request, error) &&
                ask(tested, &request, &self->reply, error);
     concurrent_calls_stop(self->others);
-    flight->deadline = 0;
+    flight->timer.deadline = 0;
     arena_reclaim(self->memory);
     if (ran && self->reply.has_fault) {
         report(self, &self->reply.fault);

@@ -2,18 +2,15 @@
 #ifndef OPFUZZ_JUDGE_TRIAL_H
 #define OPFUZZ_JUDGE_TRIAL_H
 
+#include "harness/base/process/watchdog.h"
 #include "harness/targets/target.h"
-
-#include <stdatomic.h>
 
 /* Every byte of the outputs before a call. They differ in every nibble, and neither is a common result in any dtype. */
 enum { FIRST_PREFILL = 0x55, SECOND_PREFILL = 0x99 };
 
 /* What a trial is doing now. In shared memory it lets another process time a call, and explain a death. */
 typedef struct {
-    atomic_int_least64_t deadline; /* by g_get_monotonic_time, while a target is being called; otherwise 0 */
-    atomic_int_least64_t calls;    /* begun so far */
-    double time_limit;             /* seconds; set before `deadline` */
+    call_timer timer;
     int target;
     char variant[24];
     bool valid;

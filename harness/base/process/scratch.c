@@ -5,26 +5,26 @@
 
 struct scratch_folder {
     char *path;
-    cleanup_process sweeper;
+    cleanup_process remover;
 };
 
 /* Its pause lets our other children die first, as they may still be writing there. */
-static bool start_sweeper(scratch_folder *self, GError **error) {
+static bool start_remover(scratch_folder *self, GError **error) {
     g_autofree char *path = g_canonicalize_filename(self->path, NULL);
-    return cleanup_process_start(&self->sweeper, "sleep 1; rm -rf -- \"$0\"", path, NULL, error);
+    return cleanup_process_start(&self->remover, "sleep 1; rm -rf -- \"$0\"", path, NULL, error);
 }
 
 scratch_folder *scratch_folder_create(GError **error) {
     g_autoptr(scratch_folder) self = g_new0(scratch_folder, 1);
     self->path = g_dir_make_tmp("opfuzz-XXXXXX", error);
-    return self->path != NULL && start_sweeper(self, error) ? g_steal_pointer(&self) : NULL;
+    return self->path != NULL && start_remover(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void scratch_folder_destroy(scratch_folder *self) {
     if (self->path != NULL) {
         folder_remove(self->path);
     }
-    cleanup_process_stop(&self->sweeper);
+    cleanup_process_stop(&self->remover);
     g_free(self->path);
     g_free(self);
 }

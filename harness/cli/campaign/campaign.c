@@ -44,7 +44,7 @@ static bool run_stages(campaign_state *self, GError **error) {
                     recheck_findings(self, error));
     well = well && (!campaign_state_begin_stage(self, 1 - 3 * part) ||
                     (run_giants(self, error) && slices_search(self, 1 - 4 * part, error)));
-    well = well && (!campaign_state_begin_stage(self, 1 - 2 * part) || self->stopping ||
+    well = well && (!campaign_state_begin_stage(self, 1 - 2 * part) || campaign_state_is_stopping(self) ||
                     slices_prune(self, 1 - 2 * part, error));
     if (well && campaign_state_begin_stage(self, 1 - part)) {
         profile_corpus(self->checking, self->folder->path, &self->settings->fuzzing.search,
@@ -127,9 +127,7 @@ history *campaign_run(session *checking, campaign_folder *folder, const campaign
     campaign_state self = {checking, folder,          settings, observer, *night, history_own_target(before),
                            nights,   .totals = totals};
     g_autoptr(GError) failure = NULL;
-    campaign_state_start_clock(&self);
     bool ran = night_save(folder->path, *night, &failure) && run_stages(&self, &failure);
-    campaign_state_stop_clock(&self);
     if (ran) {
         take_shrunk_messages(&self);
         note_unseen_known_entries(&self);

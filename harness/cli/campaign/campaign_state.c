@@ -4,35 +4,12 @@
 
 #include <math.h>
 
-enum { TICK_MICROSECONDS = 20000 };
-
 bool campaign_state_interrupted(const campaign_state *self) {
-    const atomic_bool *flag = self->settings->fuzzing.interrupted;
-    return flag != NULL && *flag;
+    return cutoff_passed((cutoff){.flag = self->settings->fuzzing.interrupted});
 }
 
-static void *keep_time(void *data) {
-    campaign_state *self = data;
-    for (; !self->over; g_usleep(TICK_MICROSECONDS)) {
-        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-        if (campaign_state_interrupted(self) || g_get_monotonic_time() > self->deadline) {
-            self->stopping = true;
-            session_interrupt(self->checking, true);
-        }
-    }
-    return NULL;
-}
-
-void campaign_state_start_clock(campaign_state *self) {
-    g_mutex_init(&self->lock);
-    self->deadline = INT64_MAX;
-    self->deadline_thread = g_thread_new("timekeeper", keep_time, self);
-}
-
-void campaign_state_stop_clock(campaign_state *self) {
-    self->over = true;
-    g_thread_join(self->deadline_thread);
-    g_mutex_clear(&self->lock);
+bool campaign_state_is_stopping(const campaign_state *self) {
+    return cutoff_passed(session_cutoff(self->checking));
 }
 
 double campaign_state_seconds_until(const campaign_state *self, double share) {
@@ -42,16 +19,13 @@ double campaign_state_seconds_until(const campaign_state *self, double share) {
 }
 
 bool campaign_state_begin_stage(campaign_state *self, double share) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    double seconds = campaign_state_seconds_until(self, share);
-    self->deadline = isinf(seconds) ? INT64_MAX : g_get_monotonic_time() + (int64_t)(seconds * G_USEC_PER_SEC);
-    self->stopping = campaign_state_interrupted(self) || seconds <= 0;
-    session_interrupt(self->checking, self->stopping);
+    cutoff signal = {.flag = self->settings->fuzzing.interrupted};
+    session_set_cutoff(self->checking, cutoff_within(signal, campaign_state_seconds_until(self, share)));
     return !campaign_state_interrupted(self);
 }
 
 bool campaign_state_drop_cutoff_error(const campaign_state *self, GError *cause, GError **error) {
-    if (cause == NULL || (self->stopping && cause->domain == error_domain())) {
+    if (cause == NULL || (campaign_state_is_stopping(self) && cause->domain == error_domain())) {
         g_clear_error(&cause);
         return true;
     }

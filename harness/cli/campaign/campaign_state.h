@@ -13,16 +13,10 @@ typedef struct {
     const target_history *earlier;
     const GPtrArray *nights; /* of run_record, for every target */
     fuzz_summary *totals;    /* of all slices */
-    atomic_bool stopping;    /* the stage's time is up, or a signal came; checks then fail at once */
-    atomic_int_least64_t deadline;
-    atomic_bool over;
-    GThread *deadline_thread;
-    GMutex lock;
 } campaign_state;
 
-/* Starts and ends the thread that cuts a stage short. */
-void campaign_state_start_clock(campaign_state *self);
-void campaign_state_stop_clock(campaign_state *self);
+/* Whether the stage's time is up, or a signal came. Checks then fail at once. */
+bool campaign_state_is_stopping(const campaign_state *self);
 
 /* Begins a stage that must end once `share` of the night's time has gone. False if a signal has ended the night. */
 bool campaign_state_begin_stage(campaign_state *self, double share);

@@ -48,7 +48,6 @@ static bool run_slice(campaign_state *self, fuzz_settings *plan, fuzz_summary *s
     }
     g_ptr_array_add(saved_keys, NULL);
     plan->saved_keys = (const char *const *)saved_keys->pdata;
-    plan->interrupted = &self->stopping;
     GError *cause = NULL;
     fuzz_run(self->checking, plan, &(fuzz_observer){self, NULL, on_finding, on_notice}, summary, &cause);
     plan->saved_keys = NULL;
@@ -79,7 +78,7 @@ bool slices_search(campaign_state *self, double share, GError **error) {
     const fuzz_settings *whole = &self->settings->fuzzing;
     fuzz_settings plan = *whole;
     int count = MAX(FEWEST_SLICES, (int)ceil(whole->seconds / longest_slice_seconds));
-    for (int slice = 0; slice < count && !self->stopping; slice++) {
+    for (int slice = 0; slice < count && !campaign_state_is_stopping(self); slice++) {
         g_autoptr(fuzz_summary) summary = fuzz_summary_create();
         double left = campaign_state_seconds_until(self, share);
         plan.seconds = as_limit(left / (count - slice));

@@ -32,7 +32,7 @@ static void locate_counters(edge_counters *live) {
 }
 
 /* System V memory would outlive an afl-fuzz that is killed. Marked like this, it goes with its last user. */
-static void disown_memory(const char *variable) {
+static void mark_memory_for_removal(const char *variable) {
     const char *id = g_getenv(variable);
     if (id != NULL) {
         shmctl((int)g_ascii_strtoll(id, NULL, 10), IPC_RMID, NULL);
@@ -69,8 +69,8 @@ int main(void) {
     if (running == NULL) {
         return STATUS_CANNOT_RUN;
     }
-    disown_memory("__AFL_SHM_ID");
-    disown_memory("__AFL_SHM_FUZZ_ID");
+    mark_memory_for_removal("__AFL_SHM_ID");
+    mark_memory_for_removal("__AFL_SHM_FUZZ_ID");
     __afl_manual_init();
 
     /* From here on this is a fork, and a new one follows each death. */

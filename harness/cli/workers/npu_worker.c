@@ -16,12 +16,12 @@ G_GNUC_NORETURN static void abandon(void) {
 
 static void serve(const npu_device *device, shared_block *block) {
     npu_order order;
-    while (channel_receive(PEER_CHANNEL, &order, sizeof order, NULL, CHANNEL_FOREVER) == CHANNEL_OK) {
+    while (channel_receive(SUPERVISED_CHANNEL, &order, sizeof order, NULL, CHANNEL_FOREVER) == CHANNEL_OK) {
         npu_outcome result = {.meaning = ACL_MEANS_NO_MEMORY, .function = "mmap"};
         if (shared_block_reserve(block, order.block_size, NULL)) {
             launch_order(device, &order, block->bytes, &result);
         }
-        channel_send(PEER_CHANNEL, &result, sizeof result);
+        channel_send(SUPERVISED_CHANNEL, &result, sizeof result);
         if (npu_outcome_is_fatal(&result)) {
             abandon();
         }
@@ -38,12 +38,12 @@ int main(int argc, char **argv) {
     npu_device device;
     g_auto(shared_block) block = {0};
     g_autoptr(GError) error = NULL;
-    fcntl(PEER_CHANNEL, F_SETFD, FD_CLOEXEC);
+    fcntl(SUPERVISED_CHANNEL, F_SETFD, FD_CLOEXEC);
     if (!shared_block_attach(&block, PEER_SHARED_BLOCK, &error) ||
         !device_open(&device, (int)g_ascii_strtoll(argv[1], NULL, 10), &greeting, &error)) {
         g_strlcpy(greeting.failure, error->message, sizeof greeting.failure);
     }
-    channel_send(PEER_CHANNEL, &greeting, sizeof greeting);
+    channel_send(SUPERVISED_CHANNEL, &greeting, sizeof greeting);
     if (error != NULL) {
         abandon();
     }

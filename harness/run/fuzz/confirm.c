@@ -62,7 +62,7 @@ bool confirm_is_needed(const finding_list *findings, const job_event *event) {
 static bool confirms(const verdict *result, const job_event *event) {
     if (event->kind == EVENT_DEATH) {
         /* Only a death bears out a death, unless that was in no call of this very case. */
-        bool in_own_call = event->flight.deadline != 0 && !event->flight.experimenting;
+        bool in_own_call = event->flight.timer.deadline != 0 && !event->flight.experimenting;
         return in_own_call ? (result->fatal_targets >> event->flight.target & 1) != 0 : result->finding_count > 0;
     }
     /* The key may differ from the job's, as where it depends on the contents of memory that was never written. */

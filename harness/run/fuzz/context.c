@@ -11,7 +11,7 @@ double context_seconds_left(const run_context *context) {
 }
 
 bool context_interrupted(const run_context *context) {
-    return context->settings->interrupted != NULL && *context->settings->interrupted;
+    return cutoff_passed((cutoff){context->outer.time, context->settings->interrupted});
 }
 
 void context_notice(run_context *context, const char *format, ...) {
@@ -26,23 +26,12 @@ void context_notice(run_context *context, const char *format, ...) {
 }
 
 void context_begin_optional(run_context *context, double seconds) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
-    context->cutoff = context_seconds(context) + MAX(seconds, 0);
-    context->session_cut = false;
+    session_set_cutoff(context->checking,
+                       cutoff_within((cutoff){context->outer.time, context->settings->interrupted}, seconds));
 }
 
 bool context_end_optional(run_context *context) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
-    context->cutoff = 0;
-    session_interrupt(context->checking, false);
-    return context->session_cut;
-}
-
-void context_enforce_cutoff(run_context *context) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
-    bool due = context_seconds(context) > context->cutoff || context_interrupted(context);
-    if (context->cutoff > 0 && due && !context->session_cut) {
-        context->session_cut = true;
-        session_interrupt(context->checking, true);
-    }
+    bool cut = cutoff_passed(session_cutoff(context->checking));
+    session_set_cutoff(context->checking, context->outer);
+    return cut;
 }

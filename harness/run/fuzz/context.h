@@ -8,6 +8,7 @@ typedef struct {
     const fuzz_settings *settings;
     const fuzz_observer *observer;
     session *checking; /* for the calling thread alone */
+    cutoff outer;      /* the session's own, which ends the run as an interruption does */
     exchange *link;
     int64_t start;            /* by g_get_monotonic_time */
     GAsyncQueue *unconfirmed; /* of job_event, from the worker pool to confirm_event */
@@ -15,8 +16,6 @@ typedef struct {
 
     GMutex lock; /* over the observer and what follows */
     fuzz_summary *summary;
-    double cutoff;    /* seconds into the run at which the session's present work is cut short; 0 for never */
-    bool session_cut; /* it has been */
 } run_context;
 
 double context_seconds(const run_context *context);
@@ -32,8 +31,5 @@ void context_notice(run_context *context, const char *format, ...) G_GNUC_PRINTF
  * returns whether that happened; any error of the work then means nothing. */
 void context_begin_optional(run_context *context, double seconds);
 bool context_end_optional(run_context *context);
-
-/* From the other thread: cuts such work short when it is due. */
-void context_enforce_cutoff(run_context *context);
 
 #endif

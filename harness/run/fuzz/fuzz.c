@@ -50,7 +50,6 @@ static void *tend(void *data) {
         } else {
             g_usleep(NAP_MICROSECONDS);
         }
-        context_enforce_cutoff(self->context);
         if (context_seconds(self->context) > shown + progress_seconds) {
             shown = context_seconds(self->context);
             show_progress(self->context);
@@ -190,6 +189,7 @@ bool fuzz_run(session *checking, const fuzz_settings *settings, const fuzz_obser
         .settings = settings,
         .observer = observer != NULL ? observer : &silent,
         .checking = checking,
+        .outer = session_cutoff(checking),
         .link = link,
         .start = g_get_monotonic_time(),
         .unconfirmed = unconfirmed,

@@ -11,25 +11,23 @@
 /* Cases that run in isolation after a death, beside the corpus, for each death so far: see isolation.h. */
 enum { ISOLATED_RUNS = 100000, LOG_LINES_SHOWN = 20 };
 
-static const double tick_seconds = STOPWATCH_TICK;
-static const double seconds_to_die = 2;
 static const double seconds_to_finish = 0.3;
 static const double seconds_to_free_a_device = 5;
 
 typedef struct {
     process *engine; /* NULL once the job is over */
-    watchdog dog;
+    watchdog guard;
     double alarmed_at;
     int restarts;
     int idle_deaths; /* with no case in flight */
-} member;
+} job_watch;
 
 struct worker_pool {
     run_context *context;
     run_state *run;
     launcher *starting;
     job_event event;
-    member members[];
+    job_watch watches[];
 };
 
 static void assign_job(worker_pool *self, int number) {
@@ -43,13 +41,13 @@ static void assign_job(worker_pool *self, int number) {
 }
 
 static bool start_engine(worker_pool *self, int number, GError **error) {
-    self->members[number].engine = launcher_start(self->starting, number, error);
-    return self->members[number].engine != NULL;
+    self->watches[number].engine = launcher_start(self->starting, number, error);
+    return self->watches[number].engine != NULL;
 }
 
 worker_pool *worker_pool_create(run_context *context, GError **error) {
     run_state *run = context->link->run;
-    worker_pool *self = g_malloc0(sizeof(worker_pool) + (size_t)run->job_count * sizeof(member));
+    worker_pool *self = g_malloc0(sizeof(worker_pool) + (size_t)run->job_count * sizeof(job_watch));
     self->context = context;
     self->run = run;
     self->starting = launcher_create(context, error);
@@ -66,12 +64,12 @@ worker_pool *worker_pool_create(run_context *context, GError **error) {
 
 /* Asked to, afl-fuzz ends and reaps its own children. */
 static void end_engine(worker_pool *self, int number) {
-    process *engine = self->members[number].engine;
+    process *engine = self->watches[number].engine;
     if (engine != NULL && self->run->jobs[number].engine == ENGINE_AFL) {
         process_signal(engine, SIGTERM);
         process_wait(engine, seconds_to_finish);
     }
-    g_clear_pointer(&self->members[number].engine, process_destroy);
+    g_clear_pointer(&self->watches[number].engine, process_destroy);
     self->run->device_held = false;
 }
 
@@ -125,7 +123,7 @@ static char *last_lines(char *log) {
 }
 
 static bool explain_death(worker_pool *self, int number, GError **error) {
-    member *dead = &self->members[number];
+    job_watch *dead = &self->watches[number];
     job_state *job = &self->run->jobs[number];
     int status = process_status(dead->engine);
     g_autofree char *log = process_read_log(dead->engine);
@@ -155,12 +153,12 @@ static bool replace_engine(worker_pool *self, int number, GError **error) {
     end_engine(self, number);
     job->pid = 0;
     job->seed = random_mix(job->seed);
-    job->isolated_runs = self->run->corpus.count + (int64_t)ISOLATED_RUNS * ++self->members[number].restarts;
+    job->isolated_runs = self->run->corpus.count + (int64_t)ISOLATED_RUNS * ++self->watches[number].restarts;
     return self->run->stop || start_engine(self, number, error);
 }
 
 static void watch_call(worker_pool *self, int number) {
-    member *watched = &self->members[number];
+    job_watch *watched = &self->watches[number];
     job_state *job = &self->run->jobs[number];
     pid_t pid = job->pid;
     if (pid <= 0) {
@@ -168,17 +166,18 @@ static void watch_call(worker_pool *self, int number) {
     }
     if (job->alarm == ALARM_NONE) {
         job->being_watched = true;
-        watchdog_alarm alarm = watchdog_check(&watched->dog, pid, &job->flight, watchdog_memory_bound(job->case_bytes));
+        watchdog_alarm alarm =
+            watchdog_check(&watched->guard, pid, &job->flight.timer, worker_memory_bound(job->case_bytes));
         job->alarm = alarm;
         job->being_watched = false;
         watched->alarmed_at = context_seconds(self->context);
-    } else if (context_seconds(self->context) > watched->alarmed_at + seconds_to_die) {
+    } else if (context_seconds(self->context) > watched->alarmed_at + watchdog_seconds_to_end(job->alarm)) {
         kill(pid, SIGKILL);
     }
 }
 
-static bool tend_job(worker_pool *self, int number, GError **error) {
-    process *engine = self->members[number].engine;
+static bool check_job(worker_pool *self, int number, GError **error) {
+    process *engine = self->watches[number].engine;
     bool ended = process_wait(engine, 0);
     if (self->run->jobs[number].finished) {
         process_wait(engine, self->run->jobs[number].engine == ENGINE_AFL ? 0 : seconds_to_finish);
@@ -194,9 +193,9 @@ static bool tend_job(worker_pool *self, int number, GError **error) {
 }
 
 bool worker_pool_poll(worker_pool *self, GError **error) {
-    bool well = take_events(self, tick_seconds, error);
+    bool well = take_events(self, STOPWATCH_TICK, error);
     for (int number = 0; well && number < self->run->job_count; number++) {
-        well = self->members[number].engine == NULL || tend_job(self, number, error);
+        well = self->watches[number].engine == NULL || check_job(self, number, error);
     }
     return well;
 }
@@ -204,17 +203,18 @@ bool worker_pool_poll(worker_pool *self, GError **error) {
 bool worker_pool_is_finished(const worker_pool *self) {
     bool finished = true;
     for (int number = 0; number < self->run->job_count; number++) {
-        finished = finished && self->members[number].engine == NULL;
+        finished = finished && self->watches[number].engine == NULL;
     }
     return finished;
 }
 
 /* A run that spent most of its time in one call must not pass on the little that came before. */
 static bool end_job(worker_pool *self, int number, GError **error) {
-    const watchdog *dog = &self->members[number].dog;
+    const watchdog *guard = &self->watches[number].guard;
     job_state *job = &self->run->jobs[number];
-    bool stuck = job->in_flight && job->flight.deadline != 0 && dog->call == job->flight.calls &&
-                 context_seconds_left(self->context) <= 0 && dog->watch.counted > self->context->settings->seconds / 2;
+    bool stuck = job->in_flight && job->flight.timer.deadline != 0 && guard->call == job->flight.timer.calls &&
+                 context_seconds_left(self->context) <= 0 &&
+                 guard->watch.counted > self->context->settings->seconds / 2;
     end_engine(self, number);
     if (!stuck || !job->in_flight) {
         return true;

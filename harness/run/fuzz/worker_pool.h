@@ -13,7 +13,7 @@ worker_pool *worker_pool_create(run_context *context, GError **error);
 /* Kills whatever still runs. */
 void worker_pool_destroy(worker_pool *self);
 
-/* Tends the jobs for a few milliseconds. */
+/* Looks after the jobs for a few milliseconds. */
 bool worker_pool_poll(worker_pool *self, GError **error);
 
 bool worker_pool_is_finished(const worker_pool *self);

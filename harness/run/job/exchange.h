@@ -10,7 +10,7 @@
 #include "harness/run/job/call_history.h"
 #include "harness/run/job/edge_counters.h"
 #include "harness/run/job/shape_pool.h"
-#include "harness/run/session/watchdog.h"
+#include "harness/run/session/environment.h"
 
 /* The environment variable that tells a worker which job it does. */
 #define JOB_VARIABLE "OPFUZZ_JOB"

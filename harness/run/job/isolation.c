@@ -11,11 +11,11 @@
 /* After so many cases with no death, the engine risks its own process again. */
 enum { QUIET_RUNS = 100000 };
 
-static bool ring(int channel) {
+static bool send_byte(int channel) {
     return send(channel, "", 1, MSG_NOSIGNAL) == 1;
 }
 
-static bool await_ring(int channel) {
+static bool await_byte(int channel) {
     char byte = 0;
     return TEMP_FAILURE_RETRY(read(channel, &byte, 1)) == 1;
 }
@@ -23,13 +23,13 @@ static bool await_ring(int channel) {
 static _Noreturn void serve(const isolation *self, int channel) {
     job_state *job = self->link->job;
     worker_crash_install_handler(job);
-    while (await_ring(channel)) {
+    while (await_byte(channel)) {
         edge_counters_clear(self->live);
         if (!runner_check(self->running)) {
             break;
         }
         edge_counters_save(self->live, &job->reached);
-        ring(channel);
+        send_byte(channel);
     }
     _exit(0);
 }
@@ -61,7 +61,7 @@ static bool check_in_child(isolation *self) {
         return false;
     }
     job->isolated_runs--;
-    if (ring(self->channel) && await_ring(self->channel)) {
+    if (send_byte(self->channel) && await_byte(self->channel)) {
         edge_counters_restore(self->live, &job->reached);
         return true;
     }
@@ -81,10 +81,10 @@ bool isolation_check(isolation *self) {
     if (self->child != 0) {
         end_child(self);
     }
-    if (!self->armed) {
+    if (!self->handler_installed) {
         worker_crash_install_handler(
             self->link->job); /* only now, since libFuzzer sets hooks of its own as it starts */
-        self->armed = true;
+        self->handler_installed = true;
     }
     return runner_check(self->running);
 }

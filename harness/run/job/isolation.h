@@ -12,7 +12,7 @@ typedef struct {
     runner *running;
     pid_t child;
     int channel;
-    bool armed;
+    bool handler_installed;
 } isolation;
 
 /* As runner_check, with the counters set in this process. */

@@ -214,7 +214,7 @@ bool runner_check(runner *self) {
     job->runs_left--;
     job->in_flight = true;
     self->c.around.concurrent = self->concurrent != NULL ? g_ptr_array_ref(self->concurrent) : NULL;
-    int64_t calls_before = job->flight.calls;
+    int64_t calls_before = job->flight.timer.calls;
     double compiled_before = compile_seconds(self);
     gint64 started = g_get_monotonic_time();
     if (!checker_check(self->checking, &self->c, &job->request, &self->result, NULL, &error)) {
@@ -224,7 +224,7 @@ bool runner_check(runner *self) {
                     (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC,
                     compile_seconds(self) - compiled_before);
     report(self);
-    remember(self, job->flight.calls - calls_before);
+    remember(self, job->flight.timer.calls - calls_before);
     job->in_flight = false;
     return true;
 }

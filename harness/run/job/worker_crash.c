@@ -12,7 +12,7 @@ enum { STACK_DEPTH = 24, PAGE_BYTES = 4096, RUNS_FOR_A_HANG = 200, WATCHDOG_WAIT
 
 void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
 
-static job_state *armed;
+static job_state *own_job;
 
 /* Places within their pages are the same wherever the modules were loaded. */
 static void note_site(void) {
@@ -22,20 +22,20 @@ static void note_site(void) {
     for (int i = 0; i < depth; i++) {
         site = random_mix(site + (uintptr_t)frames[i] % PAGE_BYTES);
     }
-    armed->site = site | 1;
+    own_job->site = site | 1;
 }
 
 /* A process that the target forked takes the call with it when it crashes, but is free to exit. */
 static void die(void) {
-    pid_t worker = armed->pid;
-    if (worker == getpid() || (worker > 0 && armed->flight.deadline != 0)) {
+    pid_t worker = own_job->pid;
+    if (worker == getpid() || (worker > 0 && own_job->flight.timer.deadline != 0)) {
         note_site();
         kill(worker, SIGKILL);
     }
 }
 
 static void die_at_exit(void) {
-    if (armed->pid == getpid()) {
+    if (own_job->pid == getpid()) {
         die();
     }
 }
@@ -43,7 +43,7 @@ static void die_at_exit(void) {
 void worker_crash_install_handler(job_state *job) {
     void *frame = NULL;
     backtrace(&frame, 1); /* loads the unwinder, which a dying process might fail to do */
-    armed = job;
+    own_job = job;
     job->pid = getpid();
     call_history_clear(&job->history);
     __sanitizer_set_death_callback(die);
@@ -58,7 +58,7 @@ void worker_crash_record_slow(run_state *run, int job_number, const op_case *c, 
     event->sighting = count_sighting(run, random_mix((uint64_t)event->op + 1));
 }
 
-static bool book_death(run_state *run, int job_number, const op_case *c, job_event *event) {
+static bool count_death(run_state *run, int job_number, const op_case *c, job_event *event) {
     job_state *job = &run->jobs[job_number];
     op_counts *totals = &job->totals[c->op->number];
     if (job->alarm == ALARM_HANG && job->short_timeout) {
@@ -85,9 +85,9 @@ static bool book_death(run_state *run, int job_number, const op_case *c, job_eve
 bool worker_crash_record(run_state *run, int job_number, job_event *event) {
     job_state *job = &run->jobs[job_number];
     g_auto(op_case) c = {0};
-    bool examine = wire_decode(job->input, job->size, INT64_MAX, &c, NULL) && book_death(run, job_number, &c, event);
+    bool examine = wire_decode(job->input, job->size, INT64_MAX, &c, NULL) && count_death(run, job_number, &c, event);
     job->pid = 0;
-    job->flight.deadline = 0;
+    job->flight.timer.deadline = 0;
     job->alarm = ALARM_NONE;
     job->site = 0;
     job->in_flight = false;

@@ -11,14 +11,14 @@ enum { SILENT_DEATHS = 3 };
 /* Has this process note where it dies in `job`, and die quickly. It needs the sanitizers' runtime. */
 void worker_crash_install_handler(job_state *job);
 
-/* Books the case in flight as dead, and backs off from its like. Fills `event` but for its text, and returns whether it
- * is worth examining. */
+/* Counts the case in flight as dead, and backs off from its like. Fills `event` but for its text, and returns whether
+ * it is worth examining. */
 bool worker_crash_record(run_state *run, int job_number, job_event *event);
 
-/* Books a case that the job gave up on, which has been counted, and fills `event`. */
+/* Counts a case that the job gave up on, which has been counted, and fills `event`. */
 void worker_crash_record_slow(run_state *run, int job_number, const op_case *c, job_event *event);
 
-/* In a worker: if the last case never came back, books it and reports it. */
+/* In a worker: if the last case never came back, counts it and reports it. */
 void worker_crash_report(const exchange *link);
 
 #endif

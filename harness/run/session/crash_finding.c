@@ -94,7 +94,7 @@ static bool runs_in_worker(const check_settings *settings, int index) {
 bool crash_explain(const death *event, const check_settings *settings, const op_case *c, finding *found,
                    GError **error) {
     const flight_record *flight = event->flight;
-    if (c == NULL || flight->deadline == 0 || !runs_in_worker(settings, flight->target)) {
+    if (c == NULL || flight->timer.deadline == 0 || !runs_in_worker(settings, flight->target)) {
         g_autofree char *how = process_describe_status(event->wait_status);
         g_autofree char *log = g_strchomp(g_strdup(event->log));
         return fail(error, STATUS_CANNOT_RUN, "the worker %s outside any target's call, so no target is blamed%s%s",
@@ -104,7 +104,7 @@ bool crash_explain(const death *event, const check_settings *settings, const op_
     sanitizer_report_read(&report, event->log, &settings->targets[flight->target]);
     /* Where an alarm happens to stop the call differs from run to run, so it is no part of the detail. */
     if (event->alarm == ALARM_HANG) {
-        finding_init(found, KIND_HANG, "no answer within %.3g s; stopped%s", flight->time_limit, report.place);
+        finding_init(found, KIND_HANG, "no answer within %.3g s; stopped%s", flight->timer.time_limit, report.place);
     } else if (event->alarm == ALARM_MEMORY) {
         finding_init(found, KIND_OUT_OF_MEMORY, "the call took gigabytes more than its tensors need; stopped%s",
                      report.place);

@@ -2,8 +2,8 @@
 #ifndef OPFUZZ_RUN_SESSION_CRASH_FINDING_H
 #define OPFUZZ_RUN_SESSION_CRASH_FINDING_H
 
+#include "harness/judge/trial.h"
 #include "harness/run/session/symbolizer.h"
-#include "harness/run/session/watchdog.h"
 
 typedef struct {
     int wait_status;

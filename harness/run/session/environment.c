@@ -31,3 +31,8 @@ GStrv worker_environment(void) {
 char *worker_program(const check_settings *settings) {
     return installation_path(settings->thread_sanitizer ? "libexec/opfuzz-race-worker" : "libexec/opfuzz-worker");
 }
+
+int64_t worker_memory_bound(int64_t case_bytes) {
+    enum { COPIES_OF_A_CASE = 4 };
+    return (INT64_C(2) << 30) + COPIES_OF_A_CASE * MIN(case_bytes, INT64_MAX / 2 / COPIES_OF_A_CASE);
+}

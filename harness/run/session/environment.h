@@ -11,4 +11,7 @@ GStrv worker_environment(void);
 /* The path of the worker for sessions and libFuzzer. Free it. */
 char *worker_program(const check_settings *settings);
 
+/* The most memory that a worker may hold while it checks a case whose tensors take `case_bytes`. */
+int64_t worker_memory_bound(int64_t case_bytes);
+
 #endif

@@ -5,12 +5,12 @@
 #ifndef OPFUZZ_RUN_SESSION_PROTOCOL_H
 #define OPFUZZ_RUN_SESSION_PROTOCOL_H
 
-#include "harness/base/process/process.h"
 #include "harness/base/process/shared_block.h"
+#include "harness/base/process/supervised.h"
 #include "harness/judge/checker.h"
 
 /* The worker's descriptors. */
-enum { WORKER_CHANNEL = PROCESS_FIRST_DESCRIPTOR, WORKER_FLIGHT, WORKER_ELEMENTS };
+enum { WORKER_CHANNEL = SUPERVISED_CHANNEL, WORKER_FLIGHT, WORKER_ELEMENTS };
 
 /* The fills of some of a case's slots, with their values in the block. */
 typedef struct {

@@ -26,13 +26,13 @@ static struct {
 
 /* A process that the target forked takes the call with it when it crashes. Its report is in our log. */
 static void end_call_with_child(void) {
-    if (getpid() != worker.id && worker.flight->deadline != 0) {
+    if (getpid() != worker.id && worker.flight->timer.deadline != 0) {
         kill(worker.id, SIGKILL);
     }
 }
 
 /* If the machine runs out of memory, the worker is the one to lose. */
-static void volunteer_for_oom_killer(void) {
+static void raise_oom_score(void) {
     g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0, NULL);
 }
 
@@ -96,7 +96,7 @@ int session_serve(void) {
         return STATUS_CANNOT_RUN;
     }
     (void)setvbuf(stdout, NULL, _IONBF, 0); /* a target's last words must reach the log */
-    volunteer_for_oom_killer();
+    raise_oom_score();
     if (!answer(self, start) || self->checking == NULL) {
         return STATUS_CANNOT_RUN;
     }

@@ -16,17 +16,18 @@ struct session {
     int op_count;   /* when the worker started */
     GArray *builds; /* open descriptors */
     GString *log;
+    cutoff stop;
     checker *local; /* one of these two */
     session_worker *worker;
     session *for_races; /* made when a case first asks for ThreadSanitizer */
 };
 
-static int count_targets(const check_settings *settings, target_kind kind) {
-    int count = 0;
+static bool needs_worker(const check_settings *settings) {
+    bool needed = false;
     for (int i = 0; i < settings->target_count; i++) {
-        count += settings->targets[i].kind == kind;
+        needed = needed || (settings->targets[i].kind != TARGET_ORACLE && settings->targets[i].kind != TARGET_RECORDED);
     }
-    return count;
+    return needed;
 }
 
 /* A build is kept by its descriptor alone, so that nothing is left on disk however the run ends. */
@@ -65,7 +66,7 @@ bool session_refresh(session *self, GError **error) {
 
 static bool load_targets(session *self, GError **error) {
     const check_settings *settings = &self->settings;
-    if (count_targets(settings, TARGET_ORACLE) + count_targets(settings, TARGET_RECORDED) < settings->target_count) {
+    if (needs_worker(settings)) {
         self->worker = session_worker_create(settings);
         return session_refresh(self, error);
     }
@@ -84,7 +85,7 @@ session *session_create(const check_settings *settings, GError **error) {
     self->settings = *settings;
     self->builds = g_array_new(FALSE, FALSE, sizeof(int));
     self->log = g_string_new("");
-    bool built = count_targets(settings, TARGET_SOURCE) == 0 || build_plugins(self, error);
+    bool built = !has_target_kind(settings, TARGET_SOURCE) || build_plugins(self, error);
     return built && load_targets(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -177,6 +178,7 @@ static session *session_for(session *self, const op_case *c, GError **error) {
     }
     if (self->for_races != NULL) {
         self->for_races->settings.timeout = self->settings.timeout;
+        session_set_cutoff(self->for_races, self->stop);
     }
     return self->for_races;
 }
@@ -216,10 +218,15 @@ void session_set_timeout(session *self, double seconds) {
     self->settings.timeout = seconds;
 }
 
-void session_interrupt(session *self, bool on) {
+void session_set_cutoff(session *self, cutoff stop) {
+    self->stop = stop;
     if (self->worker != NULL) {
-        session_worker_interrupt(self->worker, on);
+        session_worker_set_cutoff(self->worker, stop);
     }
+}
+
+cutoff session_cutoff(const session *self) {
+    return self->stop;
 }
 
 void session_suspend(session *self) {

@@ -3,6 +3,7 @@
 #ifndef OPFUZZ_RUN_SESSION_SESSION_H
 #define OPFUZZ_RUN_SESSION_SESSION_H
 
+#include "harness/base/cutoff.h"
 #include "harness/judge/checker.h"
 
 typedef struct session session;
@@ -30,9 +31,9 @@ bool session_check(session *self, const op_case *c, const check_request *request
 /* Changes the time limit for later calls, as a shrinker needs for hangs. */
 void session_set_timeout(session *self, double seconds);
 
-/* While on, the check in progress and later ones fail at once, unless no target needs a worker. Any thread, and a
- * signal handler, may call this. */
-void session_interrupt(session *self, bool on);
+/* Once it has passed, the check in progress and later ones fail at once, unless no target needs a worker. */
+void session_set_cutoff(session *self, cutoff stop);
+cutoff session_cutoff(const session *self);
 
 /* Ends the worker, which frees a device for another process. The next check starts a new one. */
 void session_suspend(session *self);

@@ -1,6 +1,5 @@
 #include "harness/run/session/worker.h"
 
-#include "harness/base/process/channel.h"
 #include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/run/session/crash_finding.h"
@@ -8,7 +7,6 @@
 
 #include <signal.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 static const double start_seconds = 300; /* importing PyTorch from a network disk can take minutes */
 static const double end_seconds = 10;
@@ -17,14 +15,10 @@ enum { KEPT_ELEMENT_BYTES = 1 << 20, SCRATCH_BYTES_AN_ELEMENT = 8 };
 struct session_worker {
     const check_settings *settings;
     symbolizer *symbols;
-    atomic_bool interrupted;
-    process *worker; /* NULL when there is none; the fields below belong to it */
-    int channel;
+    supervised worker; /* the fields below belong to its process */
     shared_block flight;
     shared_block elements;
     int64_t answered;
-    watchdog dog;
-    watchdog_alarm alarm;
     worker_reply reply;
 };
 
@@ -32,21 +26,11 @@ session_worker *session_worker_create(const check_settings *settings) {
     session_worker *self = g_new0(session_worker, 1);
     self->settings = settings;
     self->symbols = symbolizer_create();
-    self->channel = -1;
     return self;
 }
 
-static void close_channel(session_worker *self) {
-    close(self->channel);
-    self->channel = -1;
-}
-
 void session_worker_stop(session_worker *self) {
-    close_channel(self);
-    if (self->worker != NULL) {
-        process_wait(self->worker, end_seconds);
-    }
-    g_clear_pointer(&self->worker, process_destroy);
+    supervised_stop(&self->worker, end_seconds);
     shared_block_release(&self->flight);
     shared_block_release(&self->elements);
     self->answered = 0;
@@ -58,91 +42,61 @@ void session_worker_destroy(session_worker *self) {
     g_free(self);
 }
 
-void session_worker_interrupt(session_worker *self, bool on) {
-    self->interrupted = on;
-}
-
-static bool may_go_on(const session_worker *self, GError **error) {
-    return !self->interrupted || fail(error, STATUS_CANNOT_RUN, "the check was interrupted");
+void session_worker_set_cutoff(session_worker *self, cutoff stop) {
+    self->worker.stop = stop;
 }
 
 static bool spawn(session_worker *self, GError **error) {
-    int ends[2];
     if (!shared_block_open(&self->flight, sizeof(flight_record), error) ||
-        !shared_block_open(&self->elements, KEPT_ELEMENT_BYTES, error) || !channel_open(ends, error)) {
+        !shared_block_open(&self->elements, KEPT_ELEMENT_BYTES, error)) {
         return false;
     }
     g_autofree char *program = worker_program(self->settings);
     g_auto(GStrv) environment = worker_environment();
-    process_plan plan = {.argv = (const char *const[]){program, "serve", NULL},
-                         .environment = (const char *const *)environment,
-                         .descriptor_count = 3,
-                         .descriptors = {ends[1], self->flight.descriptor, self->elements.descriptor}};
-    self->worker = process_create(&plan, error);
-    self->channel = ends[0];
-    close(ends[1]);
-    return self->worker != NULL;
+    self->worker.timer = &((const flight_record *)self->flight.bytes)->timer;
+    self->worker.memory_bound = 0;
+    process_plan plan = {(const char *const[]){program, "serve", NULL},
+                         (const char *const *)environment,
+                         2,
+                         {self->flight.descriptor, self->elements.descriptor}};
+    return supervised_start(&self->worker, plan, error);
 }
 
-/* Sends a message and waits for the reply, or else leaves the worker dead. Returns false if we gave up on it. */
-static bool converse(session_worker *self, const void *message, size_t size, int64_t memory_bound, double seconds,
-                     bool *died, GError **error) {
-    pid_t id = process_id(self->worker);
-    gint64 start = g_get_monotonic_time();
-    self->alarm = ALARM_NONE;
-    *died = false;
-    channel_result heard = channel_send(self->channel, message, size) ? CHANNEL_TIMEOUT : CHANNEL_CLOSED;
-    while (heard == CHANNEL_TIMEOUT && self->alarm == ALARM_NONE) {
-        /* A worker that has ended may have replied first, and a process that it forked may hold the channel open. */
-        bool ended = process_wait(self->worker, 0);
-        bool late = (double)(g_get_monotonic_time() - start) > seconds * G_USEC_PER_SEC;
-        if (late || self->interrupted) {
-            process_kill(self->worker);
-            return fail(error, STATUS_CANNOT_RUN,
-                        late ? "the targets took too long to load" : "the check was interrupted");
-        }
-        heard = channel_receive(self->channel, &self->reply, sizeof self->reply, NULL, ended ? 0 : STOPWATCH_TICK);
-        if (heard == CHANNEL_OK) {
-            return true;
-        }
-        if (ended) {
-            break;
-        }
-        process_trim_log(self->worker);
-        self->alarm = watchdog_check(&self->dog, id, self->flight.bytes, memory_bound);
-    }
-    process_wait(self->worker, self->alarm == ALARM_MEMORY ? 1 : end_seconds);
-    process_kill(self->worker);
-    *died = true;
-    return true;
+/* Sends a message and waits for the reply, or else leaves the worker dead. Returns false if it was cut off. */
+static bool send_and_await(session_worker *self, const void *message, size_t size, double seconds, bool *died,
+                           GError **error) {
+    channel_send(self->worker.channel, message, size); /* a worker that has gone shows in the wait */
+    child_result result = supervised_await(&self->worker, &self->reply, sizeof self->reply, NULL, seconds);
+    *died = result == CHILD_DIED;
+    return result != CHILD_CUT_OFF || fail(error, STATUS_CANNOT_RUN, "the check was interrupted");
 }
 
-static bool heed_reply(const worker_reply *reply, GError **error) {
+static bool check_reply(const worker_reply *reply, GError **error) {
     return reply->status == STATUS_CLEAN || fail(error, reply->status, "%s", reply->error);
 }
 
-static char *last_words(session_worker *self, GError **error) {
-    g_autofree char *log = process_read_log(self->worker);
+static char *annotated_log(session_worker *self, GError **error) {
+    g_autofree char *log = process_read_log(self->worker.child);
     return symbolizer_annotate(self->symbols, log, error);
 }
 
-static bool greet(session_worker *self, GError **error) {
+static bool load_targets(session_worker *self, GError **error) {
     bool died = false;
-    if (!converse(self, self->settings, sizeof *self->settings, INT64_MAX, start_seconds, &died, error)) {
+    if (!send_and_await(self, self->settings, sizeof *self->settings, start_seconds, &died, error)) {
         return false;
     }
     if (!died) {
-        process_clear_log(self->worker);
-        return heed_reply(&self->reply, error);
+        process_clear_log(self->worker.child);
+        return check_reply(&self->reply, error);
     }
-    g_autofree char *how = process_describe_status(process_status(self->worker));
-    g_autofree char *log = last_words(self, error);
+    g_autofree char *how = supervised_describe_end(&self->worker);
+    g_autofree char *log = annotated_log(self, error);
     return log != NULL && fail(error, STATUS_CANNOT_RUN, "the worker %s while it loaded the targets%s%s", how,
                                log[0] != '\0' ? ":\n" : "", g_strchomp(log));
 }
 
 bool session_worker_start(session_worker *self, target_summary *summaries, GError **error) {
-    if (!spawn(self, error) || !greet(self, error)) {
+    if (!spawn(self, error) || !load_targets(self, error)) {
         session_worker_stop(self);
         return false;
     }
@@ -150,15 +104,6 @@ bool session_worker_start(session_worker *self, target_summary *summaries, GErro
         memcpy(summaries, self->reply.targets, sizeof self->reply.targets);
     }
     return true;
-}
-
-static bool reads_recordings(const check_settings *settings) {
-    for (int i = 0; i < settings->target_count; i++) {
-        if (settings->targets[i].kind == TARGET_RECORDED) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static int64_t memory_of_largest(const GPtrArray *calls) {
@@ -178,8 +123,8 @@ static bool ask(session_worker *self, const op_case *c, const check_request *req
                             .request = *request,
                             .timeout = self->settings->timeout,
                             .record = record};
-    int slots = reads_recordings(self->settings) ? c->op->operand_count : c->op->input_count;
-    if (!may_go_on(self, error) || (self->worker == NULL && !session_worker_start(self, NULL, error)) ||
+    int slots = has_target_kind(self->settings, TARGET_RECORDED) ? c->op->operand_count : c->op->input_count;
+    if ((self->worker.child == NULL && !session_worker_start(self, NULL, error)) ||
         !shared_tensors_pack(&asked.elements, c, 0, slots, &self->elements, 0, error) ||
         !shared_calls_pack(&asked.earlier, c->around.earlier, &self->elements, asked.elements.end, error) ||
         !shared_calls_pack(&asked.concurrent, c->around.concurrent, &self->elements, asked.earlier.end, error)) {
@@ -187,7 +132,8 @@ static bool ask(session_worker *self, const op_case *c, const check_request *req
     }
     int64_t needed = case_memory(c) + memory_of_largest(c->around.earlier) + memory_of_largest(c->around.concurrent) +
                      SCRATCH_BYTES_AN_ELEMENT * MIN(case_work(c), CASE_MAX_ELEMENTS);
-    if (!converse(self, &asked, sizeof asked, watchdog_memory_bound(needed), INFINITY, died, error)) {
+    self->worker.memory_bound = worker_memory_bound(needed);
+    if (!send_and_await(self, &asked, sizeof asked, INFINITY, died, error)) {
         session_worker_stop(self);
         return false;
     }
@@ -198,17 +144,17 @@ static bool ask(session_worker *self, const op_case *c, const check_request *req
  * or an alarm came just as the call returned. */
 static bool deserves_second_try(const session_worker *self) {
     const flight_record *flight = self->flight.bytes;
-    int status = process_status(self->worker);
-    if (self->alarm != ALARM_NONE) {
-        return flight->deadline == 0 || flight->calls != self->dog.call ||
-               (self->alarm == ALARM_MEMORY && self->answered > 0);
+    int status = process_status(self->worker.child);
+    if (self->worker.alarm != ALARM_NONE) {
+        return flight->timer.deadline == 0 || flight->timer.calls != self->worker.guard.call ||
+               (self->worker.alarm == ALARM_MEMORY && self->answered > 0);
     }
     return WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT;
 }
 
 static bool take_death(session_worker *self, const op_case *c, verdict *result, GString *log, GError **error) {
-    g_autofree char *words = last_words(self, error);
-    death event = {process_status(self->worker), self->alarm, words, self->flight.bytes};
+    g_autofree char *words = annotated_log(self, error);
+    death event = {process_status(self->worker.child), self->worker.alarm, words, self->flight.bytes};
     finding found;
     int position = event.flight->earlier_call;
     g_auto(op_case) earlier = {0};
@@ -247,15 +193,15 @@ static bool take_recordings(session_worker *self, const op_case *c, op_case *rec
 
 static bool take_reply(session_worker *self, const op_case *c, verdict *result, op_case *record, GString *log,
                        GError **error) {
-    g_autofree char *printed = process_read_log(self->worker);
+    g_autofree char *printed = process_read_log(self->worker.child);
     g_string_append(log, printed);
-    process_clear_log(self->worker);
-    bool taken = heed_reply(&self->reply, error) && (record == NULL || take_recordings(self, c, record, error));
+    process_clear_log(self->worker.child);
+    bool taken = check_reply(&self->reply, error) && (record == NULL || take_recordings(self, c, record, error));
     *result = self->reply.result;
     self->answered++;
     shared_block_discard(&self->elements, KEPT_ELEMENT_BYTES);
     /* What leaks little by little must not add up to a finding of another kind. */
-    if (!taken || watchdog_memory_held(process_id(self->worker)) > watchdog_memory_bound(0) / 2) {
+    if (!taken || watchdog_memory_held(self->worker.watched) > worker_memory_bound(0) / 2) {
         session_worker_stop(self);
     }
     return taken;

@@ -16,8 +16,7 @@ bool session_worker_start(session_worker *self, target_summary *summaries, GErro
 /* Lets the worker close its targets and end. */
 void session_worker_stop(session_worker *self);
 
-/* As session_interrupt. */
-void session_worker_interrupt(session_worker *self, bool on);
+void session_worker_set_cutoff(session_worker *self, cutoff stop);
 
 /* As checker_check, and appends to `log` what the worker printed. If a target's call ends the worker, `died` is set,
  * `result` holds that one finding, and `record` is left alone. */

@@ -18,7 +18,7 @@ static const double first_soft_timeout = 0.1;
 static const double soft_timeout_per_element = 2e-7;
 
 bool shrinker_stopped(const shrinker *self) {
-    return self->error != NULL || g_get_monotonic_time() > self->deadline;
+    return self->error != NULL || cutoff_passed(self->stop);
 }
 
 op_case *shrinker_draft(shrinker *self) {
@@ -244,7 +244,7 @@ bool shrink_case(session *checking, op_case *c, const finding *found, double sec
         .query = query,
         .broken_rule = oracle_query_broken_rule(query, c),
         .tried = tried,
-        .deadline = g_get_monotonic_time() + (int64_t)(MIN(seconds, 1e9) * G_USEC_PER_SEC),
+        .stop = cutoff_within((cutoff){0}, seconds),
     };
     g_strlcpy(self.request.variant, found->variant, sizeof self.request.variant);
     if (session_settings(checking)->targets[found->target].kind == TARGET_RECORDED) {

@@ -21,7 +21,7 @@ typedef struct {
     const char *broken_rule; /* every candidate must break the same one, or none */
     GHashTable *tried;       /* hashes of candidates */
     verdict result;
-    int64_t deadline;
+    cutoff stop;
     double soft_timeout; /* for a hang, the seconds that a small call is given; otherwise 0 */
     bool takes_any_key;
     GError *error;

@@ -129,21 +129,19 @@ static void supervise(sweep *self, sweep_job *jobs) {
     self->done = earlier;
     self->running = settings->jobs;
     for (sweep_job *job = jobs; job < jobs + settings->jobs; job++) {
+        session_set_cutoff(job->checker.checking, (cutoff){.flag = &self->stopping});
         job->thread = g_thread_new("sweep", work, job);
     }
     while (self->running > 0) {
         g_usleep(TICK_MICROSECONDS);
         double seconds = g_timer_elapsed(timer, NULL);
         self->stopping |= *settings->interrupted || (settings->seconds > 0 && seconds > settings->seconds);
-        for (sweep_job *job = jobs; self->stopping && job < jobs + settings->jobs; job++) {
-            session_interrupt(job->checker.checking, true);
-        }
         G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
         settings->progress(self->done, earlier, total, seconds);
     }
     for (sweep_job *job = jobs; job < jobs + settings->jobs; job++) {
         g_thread_join(job->thread);
-        session_interrupt(job->checker.checking, false);
+        session_set_cutoff(job->checker.checking, (cutoff){0});
     }
     if (self->unanswered >= MOST_UNANSWERED) {
         settings->notice("the sweep stops here, since a thousand calls have failed before they could be judged");

@@ -21,7 +21,7 @@ typedef struct {
     target base;
     const check_settings *settings;
     int device;
-    peer worker;
+    supervised worker;
     mirror copies;
     npu_greeting greeting;
 } npu_target;
@@ -31,15 +31,17 @@ static bool start(npu_target *self, GError **error) {
     g_autofree char *device = g_strdup_printf("%d", self->device);
     const char *argv[] = {program, device, NULL};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "ASCEND_LOG_DEVICE_FLUSH_TIMEOUT", "0", FALSE);
-    if (!peer_start(&self->worker, argv, (const char *const *)environment, self->copies.block.descriptor, error)) {
+    if (!supervised_start(&self->worker,
+                          (process_plan){argv, (const char *const *)environment, 1, {self->copies.block.descriptor}},
+                          error)) {
         return false;
     }
-    peer_result result = peer_await(&self->worker, &self->greeting, sizeof self->greeting, NULL, start_seconds);
-    if (result != PEER_ANSWERED) {
-        return peer_fail(&self->worker, result, "--target npu: the NPU worker", error);
+    child_result result = supervised_await(&self->worker, &self->greeting, sizeof self->greeting, NULL, start_seconds);
+    if (result != CHILD_ANSWERED) {
+        return peer_fail(&self->worker, "--target npu: the NPU worker", error);
     }
     if (self->greeting.failure[0] != '\0') {
-        peer_stop(&self->worker, exit_seconds);
+        supervised_stop(&self->worker, exit_seconds);
         return fail(error, STATUS_CANNOT_RUN, "--target npu: %s", self->greeting.failure);
     }
     return true;
@@ -138,7 +140,7 @@ static bool read_outcome(npu_target *self, const target_request *request, npu_ou
         /* A hang has one key, whether the stream's limit or our watchdog ends it. */
         bool hung = result->meaning == ACL_MEANS_TIMEOUT;
         reply_faulted(reply, hung ? KIND_HANG : KIND_DEVICE_FAULT, hung ? "" : code, "%s", words);
-        peer_stop(&self->worker, exit_seconds);
+        supervised_stop(&self->worker, exit_seconds);
     } else if (result->meaning == ACL_MEANS_BAD_INSTALLATION) {
         return fail(error, STATUS_CANNOT_RUN, "--target npu: the SoC's operator package is not installed: %s", words);
     } else if (result->meaning == ACL_MEANS_NO_MEMORY) {
@@ -167,9 +169,9 @@ static bool run(npu_target *self, const target_request *request, target_reply *r
     bool compiles = request->source->op->device->plan == NULL && self->settings->timeout == 0;
     double seconds = 2 * request->time_limit + (compiles ? compile_seconds : 0);
     npu_outcome result;
-    peer_result answered = peer_ask(&self->worker, &order, sizeof order, &result, sizeof result, NULL, seconds);
-    if (answered != PEER_ANSWERED) {
-        peer_blame(&self->worker, answered, "the NPU worker", seconds, reply);
+    child_result answered = peer_ask(&self->worker, &order, sizeof order, &result, sizeof result, NULL, seconds);
+    if (answered != CHILD_ANSWERED) {
+        peer_blame(&self->worker, "the NPU worker", seconds, reply);
         return true;
     }
     return read_outcome(self, request, &result, reply, error);
@@ -183,7 +185,7 @@ static bool call(target *base, const target_request *request, target_reply *repl
         reply_skipped(reply, "%s", obstacle);
         return true;
     }
-    if (!peer_ready(&self->worker) && !start(self, error)) {
+    if (!supervised_is_ready(&self->worker) && !start(self, error)) {
         return false;
     }
     if (self->greeting.libraries[op->number][0] == '\0') {
@@ -199,7 +201,7 @@ static bool call(target *base, const target_request *request, target_reply *repl
 
 static void destroy(target *base) {
     npu_target *self = (npu_target *)base;
-    peer_stop(&self->worker, exit_seconds);
+    supervised_stop(&self->worker, exit_seconds);
     mirror_release(&self->copies);
     g_free(self);
 }

@@ -22,7 +22,7 @@ typedef struct {
     const check_settings *settings;
     const target_spec *spec;
     const char *device;
-    peer interpreter;
+    supervised interpreter;
     mirror copies;
     json_t *greeting; /* the worker's first message: the functions that the model has, and what each takes */
     GString *question;
@@ -48,20 +48,21 @@ static bool start(python_target *self, GError **error) {
     g_auto(GStrv) environment = interpreter_environment();
     g_autofree char *who = g_strdup_printf("--target %s: %s", self->spec->name, self->settings->python);
     g_autoptr(GError) cause = NULL;
-    if (!peer_start(&self->interpreter, argv, (const char *const *)environment, self->copies.block.descriptor,
-                    &cause)) {
+    if (!supervised_start(&self->interpreter,
+                          (process_plan){argv, (const char *const *)environment, 1, {self->copies.block.descriptor}},
+                          &cause)) {
         return fail(error, STATUS_CANNOT_RUN, "%s cannot be run (%s); --python names another interpreter", who,
                     cause->message);
     }
     size_t size = 0;
-    peer_result result = peer_await(&self->interpreter, self->answer, sizeof self->answer, &size, start_seconds);
-    if (result != PEER_ANSWERED) {
-        return peer_fail(&self->interpreter, result, who, error);
+    child_result result = supervised_await(&self->interpreter, self->answer, sizeof self->answer, &size, start_seconds);
+    if (result != CHILD_ANSWERED) {
+        return peer_fail(&self->interpreter, who, error);
     }
     json_decref(self->greeting);
     self->greeting = json_loadb(self->answer, size, 0, NULL);
     if (g_getenv("OPFUZZ_FORK_SERVER") != NULL) {
-        peer_watch_instead(&self->interpreter, (pid_t)json_member_integer(self->greeting, "process"));
+        supervised_watch_instead(&self->interpreter, (pid_t)json_member_integer(self->greeting, "process"));
     }
     return self->greeting != NULL || fail(error, STATUS_CANNOT_RUN, "%s did not answer as the worker does", who);
 }
@@ -123,7 +124,7 @@ static void read_answer(python_target *self, const target_request *request, cons
                       message);
     }
     if (json_is_true(json_object_get(answer, "restart"))) {
-        peer_stop(&self->interpreter, 0);
+        supervised_stop(&self->interpreter, 0);
     }
 }
 
@@ -132,24 +133,24 @@ static void ask(python_target *self, const target_request *request, const json_t
     double slack = self->settings->timeout > 0 ? 0 : seconds_an_element * (double)case_work(request->source);
     double seconds = request->time_limit + slack;
     size_t size = 0;
-    peer_result result = peer_ask(&self->interpreter, self->question->str, self->question->len, self->answer,
-                                  sizeof self->answer, &size, seconds);
-    while (result == PEER_ANSWERED && size == 1) { /* it is compiling, which is no hang */
-        result = peer_await(&self->interpreter, self->answer, sizeof self->answer, &size, MAX(seconds, 1));
+    child_result result = peer_ask(&self->interpreter, self->question->str, self->question->len, self->answer,
+                                   sizeof self->answer, &size, seconds);
+    while (result == CHILD_ANSWERED && size == 1) { /* it is compiling, which is no hang */
+        result = supervised_await(&self->interpreter, self->answer, sizeof self->answer, &size, MAX(seconds, 1));
     }
-    if (result == PEER_ANSWERED && size == 0) { /* the function returned */
+    if (result == CHILD_ANSWERED && size == 0) { /* the function returned */
         fetch_tensors(self, request, request->valid);
-    } else if (result == PEER_ANSWERED) {
+    } else if (result == CHILD_ANSWERED) {
         g_autoptr(json_t) answer = json_loadb(self->answer, size, 0, NULL);
         read_answer(self, request, answer, reply);
     } else {
-        peer_blame(&self->interpreter, result, "the Python interpreter", seconds, reply);
+        peer_blame(&self->interpreter, "the Python interpreter", seconds, reply);
     }
 }
 
 static bool call(target *base, const target_request *request, target_reply *reply, GError **error) {
     python_target *self = (python_target *)base;
-    if (!peer_ready(&self->interpreter) && !start(self, error)) {
+    if (!supervised_is_ready(&self->interpreter) && !start(self, error)) {
         return false;
     }
     const json_t *function = find_function(self, request->source->op);
@@ -177,7 +178,7 @@ static bool call(target *base, const target_request *request, target_reply *repl
 
 static void destroy(target *base) {
     python_target *self = (python_target *)base;
-    peer_stop(&self->interpreter, exit_seconds);
+    supervised_stop(&self->interpreter, exit_seconds);
     mirror_release(&self->copies);
     json_decref(self->greeting);
     g_string_free(self->question, TRUE);

@@ -1,0 +1,33 @@
+/* Watches another process's calls, and ends one that takes too long or too much memory. */
+#ifndef OPFUZZ_BASE_PROCESS_WATCHDOG_H
+#define OPFUZZ_BASE_PROCESS_WATCHDOG_H
+
+#include "harness/base/process/stopwatch.h"
+
+#include <stdatomic.h>
+
+typedef enum { ALARM_NONE, ALARM_HANG, ALARM_MEMORY } watchdog_alarm;
+
+/* The call that a process is in. It may write this itself, in shared memory. */
+typedef struct {
+    atomic_int_least64_t deadline; /* by g_get_monotonic_time, while there is a call; otherwise 0 */
+    atomic_int_least64_t calls;    /* begun so far */
+    double time_limit;             /* seconds; set before `deadline` */
+} call_timer;
+
+/* All zero is ready for use. */
+typedef struct {
+    int64_t call; /* the one being timed */
+    stopwatch watch;
+} watchdog;
+
+/* The bytes that a process holds of its own, without files and shared blocks. */
+int64_t watchdog_memory_held(pid_t id);
+
+/* Call it about every STOPWATCH_TICK. On an alarm it has sent SIGABRT, so that the process prints where it was and
+ * ends; give it watchdog_seconds_to_end for that, and then kill it. */
+watchdog_alarm watchdog_check(watchdog *self, pid_t id, const call_timer *timer, int64_t memory_bound);
+
+double watchdog_seconds_to_end(watchdog_alarm alarm);
+
+#endif
