@@ -1,4 +1,4 @@
-add_library(oracle_slow_reference STATIC slow.c)
+add_library(oracle_slow_reference STATIC slow.c formulas.c)
 target_link_libraries(oracle_slow_reference PUBLIC oracle_specimens)
 opfuzz_add_unit_tests(oracle_slow_reference)
 
