@@ -43,7 +43,8 @@ static void mark_memory_for_removal(const char *variable) {
 static bool check_input(const exchange *link, runner *running, const edge_counters *live) {
     job_state *job = link->job;
     size_t size = *__afl_fuzz_len;
-    if (size == job->size && memcmp(job->input, __afl_fuzz_ptr, size) == 0 && job->runs_left > 0 && !link->run->stop) {
+    if (size == job->size && memcmp(job->input, __afl_fuzz_ptr, size) == 0 && job->runs_left > 0 &&
+        !link->run->orders.stop) {
         edge_counters_restore(live, &job->reached);
         return true;
     }

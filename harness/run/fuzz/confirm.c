@@ -22,8 +22,9 @@ static const double longest_search = 60; /* for the circumstances of one finding
 
 void confirm_set_soft_timeouts(run_state *run) {
     for (int op = 0; op < op_count(); op++) {
-        run->soft_timeout[op] =
-            has_external_target(&run->checking[0]) ? INFINITY : MAX(first_soft_timeout, run->checking[0].timeout / 10);
+        run->orders.soft_timeout[op] = has_external_target(&run->orders.checking[0])
+                                           ? INFINITY
+                                           : MAX(first_soft_timeout, run->orders.checking[0].timeout / 10);
     }
 }
 
@@ -177,10 +178,10 @@ static bool pursue(finding_list *findings, const job_event *event, examination *
 static void adjust_soft_timeout(const run_context *context, const job_event *event) {
     run_state *run = context->link->run;
     if (op_has_hung(context, event->op)) {
-        run->soft_timeout[event->op] =
-            has_external_target(&run->checking[0]) ? external_soft_timeout_after_hang : soft_timeout_after_hang;
+        run->orders.soft_timeout[event->op] =
+            has_external_target(&run->orders.checking[0]) ? external_soft_timeout_after_hang : soft_timeout_after_hang;
     } else if (event->kind == EVENT_SLOW) {
-        run->soft_timeout[event->op] = run->soft_timeout[event->op] * SOFT_TIMEOUT_GROWTH;
+        run->orders.soft_timeout[event->op] = run->orders.soft_timeout[event->op] * SOFT_TIMEOUT_GROWTH;
     }
 }
 

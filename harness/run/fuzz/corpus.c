@@ -92,7 +92,7 @@ static bool load_seeds(run_context *context, const char *path, GError **error) {
             return false;
         }
     }
-    append_in_turn(&context->link->run->corpus, &lists, ORIGIN_SEED);
+    append_in_turn(&context->link->run->orders.corpus, &lists, ORIGIN_SEED);
     return paths->len > 0 || fail(error, STATUS_BAD_INPUT, "%s holds no case to use as a seed", path);
 }
 
@@ -113,7 +113,7 @@ static void load_folder(run_context *context, const char *folder) {
             unreadable += !wire_is_of_other_operator((uint8_t *)bytes, size);
         }
     }
-    append_in_turn(&context->link->run->corpus, &lists, ORIGIN_FOLDER);
+    append_in_turn(&context->link->run->orders.corpus, &lists, ORIGIN_FOLDER);
     if (unreadable > 0) {
         context_notice(context, "%s holds %d file(s) that are not engine inputs; they are left alone", folder,
                        unreadable);
@@ -150,7 +150,7 @@ static char *entry_path(const run_context *context, engine_input input) {
 bool corpus_add(run_context *context, const job_event *novel, GError **error) {
     g_autofree char *path = entry_path(context, (engine_input){novel->input, novel->size});
     if (g_file_test(path, G_FILE_TEST_EXISTS) ||
-        !feed_append(&context->link->run->corpus, novel->input, novel->size, novel->job)) {
+        !feed_append(&context->link->run->orders.corpus, novel->input, novel->size, novel->job)) {
         return true;
     }
     context->summary->corpus_entries++;
@@ -165,10 +165,11 @@ bool corpus_is_crowded(const feed *corpus) {
 }
 
 void corpus_prune(run_context *context) {
-    const feed *corpus = &context->link->run->corpus;
+    const feed *corpus = &context->link->run->orders.corpus;
+    const run_progress *progress = &context->link->run->progress;
     for (int i = 0; i < corpus->count; i++) {
         const feed_entry *entry = &corpus->entries[i];
-        if (entry->origin == ORIGIN_FOLDER && entry->ran && !entry->useful) {
+        if (entry->origin == ORIGIN_FOLDER && progress->entry_ran[i] && !progress->entry_useful[i]) {
             g_autofree char *path = entry_path(context, feed_input(corpus, i));
             bool deleted = g_remove(path) == 0;
             context->summary->pruned_entries += deleted;

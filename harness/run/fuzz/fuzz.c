@@ -11,16 +11,16 @@ static const int64_t job_memory_limit = INT64_C(512) << 20;
 static const double progress_seconds = 0.2;
 enum { NAP_MICROSECONDS = 5000 };
 
-/* The session's work takes seconds at a time, so the jobs are tended from a second thread. */
+/* The session's work takes seconds at a time, so the jobs are watched from a second thread. */
 typedef struct {
     run_context *context;
     worker_pool *jobs;
     GError *error;
     atomic_bool jobs_ended;
     atomic_bool run_ended;
-} tender;
+} job_thread;
 
-static void tend_jobs(tender *self) {
+static void poll_jobs(job_thread *self) {
     run_context *context = self->context;
     bool over = context->called_off || context_interrupted(context) || context_seconds_left(context) <= 0 ||
                 worker_pool_is_finished(self->jobs);
@@ -42,11 +42,11 @@ static void show_progress(run_context *context) {
     }
 }
 
-static void *tend(void *data) {
-    tender *self = data;
+static void *watch_jobs(void *data) {
+    job_thread *self = data;
     for (double shown = 0; !self->run_ended || self->jobs != NULL;) {
         if (self->jobs != NULL) {
-            tend_jobs(self);
+            poll_jobs(self);
         } else {
             g_usleep(NAP_MICROSECONDS);
         }
@@ -58,20 +58,20 @@ static void *tend(void *data) {
     return NULL;
 }
 
-static void borrow_device(const run_context *context) {
+static void take_device(const run_context *context) {
     run_state *run = context->link->run;
-    if (has_target_kind(&run->checking[0], TARGET_NPU)) {
-        run->device_wanted = true;
-        while (run->device_held) {
+    if (has_target_kind(&run->orders.checking[0], TARGET_NPU)) {
+        run->orders.device_wanted = true;
+        while (run->jobs[0].device_held) {
             g_usleep(NAP_MICROSECONDS);
         }
     }
 }
 
-static void return_device(const run_context *context) {
-    if (context->link->run->device_wanted) {
+static void release_device(const run_context *context) {
+    if (context->link->run->orders.device_wanted) {
         session_suspend(context->checking);
-        context->link->run->device_wanted = false;
+        context->link->run->orders.device_wanted = false;
     }
 }
 
@@ -96,22 +96,22 @@ static job_event *next_unconfirmed(const finding_list *findings) {
 }
 
 /* To save a finding is more urgent than to shrink one, and that more than a giant case. */
-static bool review(finding_list *findings, const tender *tending, GError **error) {
+static bool review(finding_list *findings, const job_thread *watching, GError **error) {
     run_context *context = findings->context;
     g_autoptr(GArray) giants = giants_plan(context->settings);
     bool well = true;
     for (guint giant = 0; well;) {
-        bool jobs_ended = tending->jobs_ended;
+        bool jobs_ended = watching->jobs_ended;
         g_autoptr(job_event) unconfirmed_event = next_unconfirmed(findings);
         if (unconfirmed_event == NULL && findings->unshrunk.length == 0 && giant == giants->len) {
             if (jobs_ended) {
                 break;
             }
-            return_device(context);
+            release_device(context);
             g_usleep(NAP_MICROSECONDS);
             continue;
         }
-        borrow_device(context);
+        take_device(context);
         if (unconfirmed_event != NULL) {
             well = confirm_event(findings, unconfirmed_event, error);
         } else if (findings->unshrunk.length > 0) {
@@ -124,8 +124,8 @@ static bool review(finding_list *findings, const tender *tending, GError **error
 }
 
 static bool supervise(run_context *context, GError **error) {
-    tender tending = {.context = context, .jobs = worker_pool_create(context, error)};
-    if (tending.jobs == NULL) {
+    job_thread watching = {.context = context, .jobs = worker_pool_create(context, error)};
+    if (watching.jobs == NULL) {
         return false;
     }
     context->summary->started = true;
@@ -133,31 +133,31 @@ static bool supervise(run_context *context, GError **error) {
         context->start = g_get_monotonic_time();
     }
     finding_list findings = {.context = context};
-    GThread *thread = g_thread_new("tender", tend, &tending);
-    bool reviewed = review(&findings, &tending, error);
+    GThread *thread = g_thread_new("jobs", watch_jobs, &watching);
+    bool reviewed = review(&findings, &watching, error);
     context->called_off = true;
-    tending.run_ended = true;
+    watching.run_ended = true;
     g_thread_join(thread);
     finding_list_release(&findings);
     summary_complete(context);
-    if (context->settings->prune || corpus_is_crowded(&context->link->run->corpus)) {
+    if (context->settings->prune || corpus_is_crowded(&context->link->run->orders.corpus)) {
         corpus_prune(context);
     }
-    bool tended = tending.error == NULL;
-    if (!tended) {
-        g_propagate_error(reviewed ? error : NULL, tending.error);
+    bool watched = watching.error == NULL;
+    if (!watched) {
+        g_propagate_error(reviewed ? error : NULL, watching.error);
     }
-    return reviewed && tended;
+    return reviewed && watched;
 }
 
 static void share_settings(const run_context *context) {
     run_state *run = context->link->run;
     for (int engine = 0; engine < ENGINE_COUNT; engine++) {
-        run->checking[engine] = *session_settings(context->checking);
+        run->orders.checking[engine] = *session_settings(context->checking);
     }
-    run->search = context->settings->search;
-    run->search.memory_limit = MIN(run->search.memory_limit, job_memory_limit);
-    run->prune = context->settings->prune;
+    run->orders.search = context->settings->search;
+    run->orders.search.memory_limit = MIN(run->orders.search.memory_limit, job_memory_limit);
+    run->orders.prune = context->settings->prune;
     confirm_set_soft_timeouts(run);
 }
 

@@ -75,7 +75,8 @@ static bool prepare_afl(launcher *self, const char *folder, GError **error) {
     /* afl-fuzz wants one input to start from. The real ones come through the mutator. */
     g_autofree char *first_input = g_build_filename(self->scratch, "start", "no-case", NULL);
     return file_write(first_input, "no case", -1, error) &&
-           plugin_build_all(&self->context->link->run->checking[ENGINE_AFL], BUILD_FOR_AFL, self->scratch, error);
+           plugin_build_all(&self->context->link->run->orders.checking[ENGINE_AFL], BUILD_FOR_AFL, self->scratch,
+                            error);
 }
 
 launcher *launcher_create(run_context *context, GError **error) {
@@ -83,7 +84,7 @@ launcher *launcher_create(run_context *context, GError **error) {
     *self = (launcher){.context = context, .scratch_lock = -1};
     g_autofree char *folder = g_canonicalize_filename(context->settings->folder, NULL);
     g_autofree char *tracer = installation_path("libexec/opfuzz-trace-worker");
-    g_strlcpy(context->link->run->tracer_path, tracer, SETTING_TEXT_SIZE);
+    g_strlcpy(context->link->run->orders.tracer_path, tracer, SETTING_TEXT_SIZE);
     remove_stale_scratch(folder);
     if (context->settings->jobs[ENGINE_AFL] > 0 && !prepare_afl(self, folder, error)) {
         g_clear_pointer(&self, launcher_destroy);
@@ -149,7 +150,7 @@ process *launcher_start(const launcher *self, int job_number, GError **error) {
     const exchange *link = self->context->link;
     const job_state *job = &link->run->jobs[job_number];
     g_autofree char *worker = job->engine == ENGINE_AFL ? installation_path(worker_files[ENGINE_AFL])
-                                                        : worker_program(&link->run->checking[ENGINE_LIBFUZZER]);
+                                                        : worker_program(&link->run->orders.checking[ENGINE_LIBFUZZER]);
     g_autofree char *number = g_strdup_printf("%d", job_number);
     g_autofree char *seed = g_strdup_printf("%d", (int)(job->seed % INT32_MAX) + 1); /* to libFuzzer, 0 means any */
     g_auto(GStrv) environment = g_environ_setenv(worker_environment(), JOB_VARIABLE, number, TRUE);

@@ -40,7 +40,7 @@ void summary_refresh(run_context *context) {
     for (int op = 0; op < op_count(); op++) {
         op_counts *totals = &context->summary->ops[op].totals;
         *totals = context->summary->ops[op].giant_totals;
-        for (int number = 0; number < run->job_count; number++) {
+        for (int number = 0; number < run->orders.job_count; number++) {
             counts_merge(totals, &run->jobs[number].totals[op]);
         }
     }
@@ -59,17 +59,17 @@ void summary_complete(run_context *context) {
     fuzz_summary *summary = context->summary;
     summary_refresh(context);
     summary->interrupted = context_interrupted(context);
-    for (int number = 0; number < run->job_count; number++) {
+    for (int number = 0; number < run->orders.job_count; number++) {
         summary->mutations[run->jobs[number].engine] += run->jobs[number].mutations;
     }
     for (int op = 0; op < op_count(); op++) {
         op_summary *row = &summary->ops[op];
-        row->features = count_reached(run->features_seen[op], FEATURE_COUNT);
+        row->features = count_reached(run->progress.features_seen[op], FEATURE_COUNT);
         for (int engine = 0; engine < ENGINE_COUNT; engine++) {
-            int64_t edges = count_reached(run->edges_seen[engine][op], run->edge_counts[engine]);
+            int64_t edges = count_reached(run->progress.edges_seen[engine][op], run->progress.edge_counts[engine]);
             row->edges = MAX(row->edges, edges);
         }
-        for (int number = 0; number < run->job_count; number++) {
+        for (int number = 0; number < run->orders.job_count; number++) {
             counts_merge_modes(&row->modes, &run->jobs[number].modes[op]);
         }
     }

@@ -33,7 +33,7 @@ struct worker_pool {
 static void assign_job(worker_pool *self, int number) {
     const fuzz_settings *settings = self->context->settings;
     job_state *job = &self->run->jobs[number];
-    int count = self->run->job_count;
+    int count = self->run->orders.job_count;
     job->engine = number < settings->jobs[ENGINE_LIBFUZZER] ? ENGINE_LIBFUZZER : ENGINE_AFL;
     job->seed = random_mix(random_mix(random_mix(settings->seed) + (uint64_t)settings->shard) + (uint64_t)number);
     job->runs_left = settings->runs > 0 ? settings->runs / count + (number < settings->runs % count) : INT64_MAX;
@@ -47,12 +47,12 @@ static bool start_engine(worker_pool *self, int number, GError **error) {
 
 worker_pool *worker_pool_create(run_context *context, GError **error) {
     run_state *run = context->link->run;
-    worker_pool *self = g_malloc0(sizeof(worker_pool) + (size_t)run->job_count * sizeof(job_watch));
+    worker_pool *self = g_malloc0(sizeof(worker_pool) + (size_t)run->orders.job_count * sizeof(job_watch));
     self->context = context;
     self->run = run;
     self->starting = launcher_create(context, error);
     bool started = self->starting != NULL;
-    for (int number = 0; started && number < run->job_count; number++) {
+    for (int number = 0; started && number < run->orders.job_count; number++) {
         assign_job(self, number);
         started = start_engine(self, number, error);
     }
@@ -70,11 +70,11 @@ static void end_engine(worker_pool *self, int number) {
         process_wait(engine, seconds_to_finish);
     }
     g_clear_pointer(&self->watches[number].engine, process_destroy);
-    self->run->device_held = false;
+    self->run->jobs[number].device_held = false;
 }
 
 void worker_pool_destroy(worker_pool *self) {
-    for (int number = 0; number < self->run->job_count; number++) {
+    for (int number = 0; number < self->run->orders.job_count; number++) {
         end_engine(self, number);
     }
     g_clear_pointer(&self->starting, launcher_destroy);
@@ -90,7 +90,7 @@ static bool handle_event(worker_pool *self, GError **error) {
         G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->context->lock);
         return corpus_add(self->context, event, error);
     }
-    for (int number = 0; number < self->run->job_count; number++) {
+    for (int number = 0; number < self->run->orders.job_count; number++) {
         event->cases += number != event->job ? job_cases(&self->run->jobs[number]) : 0;
     }
     g_async_queue_push(self->context->unconfirmed, event_keep(event, self->run));
@@ -135,9 +135,8 @@ static bool explain_death(worker_pool *self, int number, GError **error) {
     }
     /* An alarm may arrive just after the call that it was meant for. */
     bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && job->site == 0;
-    bool excused = job->alarm != ALARM_NONE || (killed && ++dead->idle_deaths < SILENT_DEATHS);
+    bool excused = job_alarm_raised(self->run, number) != ALARM_NONE || (killed && ++dead->idle_deaths < SILENT_DEATHS);
     g_autofree char *how = job->site != 0 ? g_strdup("crashed") : process_describe_status(status);
-    job->alarm = ALARM_NONE;
     job->site = 0;
     g_autofree char *said = last_lines(log);
     return excused || fail(error, STATUS_CANNOT_RUN, "the %s engine %s outside any target's call:\n%s",
@@ -153,8 +152,14 @@ static bool replace_engine(worker_pool *self, int number, GError **error) {
     end_engine(self, number);
     job->pid = 0;
     job->seed = random_mix(job->seed);
-    job->isolated_runs = self->run->corpus.count + (int64_t)ISOLATED_RUNS * ++self->watches[number].restarts;
-    return self->run->stop || start_engine(self, number, error);
+    job->isolated_runs = self->run->orders.corpus.count + (int64_t)ISOLATED_RUNS * ++self->watches[number].restarts;
+    return self->run->orders.stop || start_engine(self, number, error);
+}
+
+static void raise_alarm(worker_pool *self, int number, pid_t pid, watchdog_alarm kind) {
+    self->run->orders.alarms[number].kind = kind;
+    self->run->orders.alarms[number].pid = pid;
+    self->watches[number].alarmed_at = context_seconds(self->context);
 }
 
 static void watch_call(worker_pool *self, int number) {
@@ -164,14 +169,13 @@ static void watch_call(worker_pool *self, int number) {
     if (pid <= 0) {
         return;
     }
-    if (job->alarm == ALARM_NONE) {
-        job->being_watched = true;
-        watchdog_alarm alarm =
-            watchdog_check(&watched->guard, pid, &job->flight.timer, worker_memory_bound(job->case_bytes));
-        job->alarm = alarm;
-        job->being_watched = false;
-        watched->alarmed_at = context_seconds(self->context);
-    } else if (context_seconds(self->context) > watched->alarmed_at + watchdog_seconds_to_end(job->alarm)) {
+    watchdog_alarm alarm = job_alarm_raised(self->run, number);
+    if (alarm == ALARM_NONE) {
+        self->run->orders.alarms[number].pending = true;
+        raise_alarm(self, number, pid,
+                    watchdog_check(&watched->guard, pid, &job->flight.timer, worker_memory_bound(job->case_bytes)));
+        self->run->orders.alarms[number].pending = false;
+    } else if (context_seconds(self->context) > watched->alarmed_at + watchdog_seconds_to_end(alarm)) {
         kill(pid, SIGKILL);
     }
 }
@@ -194,7 +198,7 @@ static bool check_job(worker_pool *self, int number, GError **error) {
 
 bool worker_pool_poll(worker_pool *self, GError **error) {
     bool well = take_events(self, STOPWATCH_TICK, error);
-    for (int number = 0; well && number < self->run->job_count; number++) {
+    for (int number = 0; well && number < self->run->orders.job_count; number++) {
         well = self->watches[number].engine == NULL || check_job(self, number, error);
     }
     return well;
@@ -202,7 +206,7 @@ bool worker_pool_poll(worker_pool *self, GError **error) {
 
 bool worker_pool_is_finished(const worker_pool *self) {
     bool finished = true;
-    for (int number = 0; number < self->run->job_count; number++) {
+    for (int number = 0; number < self->run->orders.job_count; number++) {
         finished = finished && self->watches[number].engine == NULL;
     }
     return finished;
@@ -219,21 +223,21 @@ static bool end_job(worker_pool *self, int number, GError **error) {
     if (!stuck || !job->in_flight) {
         return true;
     }
-    job->alarm = ALARM_HANG;
+    raise_alarm(self, number, job->pid, ALARM_HANG);
     job->short_timeout = true;
     return !worker_crash_record(self->run, number, &self->event) || handle_event(self, error);
 }
 
 bool worker_pool_stop(worker_pool *self, GError **error) {
-    bool on_device = has_target_kind(&self->run->checking[0], TARGET_NPU);
+    bool on_device = has_target_kind(&self->run->orders.checking[0], TARGET_NPU);
     double end = context_seconds(self->context) + (on_device ? seconds_to_free_a_device : seconds_to_finish);
-    self->run->stop = true;
+    self->run->orders.stop = true;
     while (!worker_pool_is_finished(self) && context_seconds(self->context) < end) {
         if (!worker_pool_poll(self, error)) {
             return false;
         }
     }
-    for (int number = 0; number < self->run->job_count; number++) {
+    for (int number = 0; number < self->run->orders.job_count; number++) {
         if (!end_job(self, number, error)) {
             return false;
         }

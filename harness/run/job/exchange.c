@@ -22,7 +22,7 @@ exchange *exchange_create(int job_count, GError **error) {
         return NULL;
     }
     self->run = self->block.bytes;
-    self->run->job_count = job_count;
+    self->run->orders.job_count = job_count;
     return g_steal_pointer(&self);
 }
 
@@ -78,6 +78,11 @@ bool exchange_receive(const exchange *self, job_event *event, double seconds) {
            recv(self->inbox, event, sizeof *event, 0) >= (ssize_t)offsetof(job_event, input);
 }
 
+watchdog_alarm job_alarm_raised(const run_state *run, int job_number) {
+    const job_alarm *alarm = &run->orders.alarms[job_number];
+    return alarm->pid == run->jobs[job_number].pid && alarm->pid != 0 ? (watchdog_alarm)alarm->kind : ALARM_NONE;
+}
+
 int64_t job_cases(const job_state *job) {
     int64_t cases = 0;
     for (int op = 0; op < op_count(); op++) {
@@ -104,13 +109,13 @@ int count_sighting(run_state *run, uint64_t signature) {
     signature |= 1; /* 0 marks a free slot */
     for (uint64_t probe = 0; probe < MOST_PROBES; probe++) {
         size_t slot = (signature / 2 + probe) % SIGHTING_SLOTS;
-        uint_least64_t held = run->sightings[slot].signature;
+        uint_least64_t held = run->progress.sightings[slot].signature;
         if (held == 0) {
-            atomic_compare_exchange_strong(&run->sightings[slot].signature, &held, signature);
+            atomic_compare_exchange_strong(&run->progress.sightings[slot].signature, &held, signature);
         }
         if (held == 0 || held == signature) {
-            int count = run->sightings[slot].count;
-            return count > LAST_EXAMINED ? count : ++run->sightings[slot].count;
+            int count = run->progress.sightings[slot].count;
+            return count > LAST_EXAMINED ? count : ++run->progress.sightings[slot].count;
         }
     }
     return 1;

@@ -24,8 +24,6 @@ typedef struct {
     uint32_t offset;
     uint32_t size;
     int origin;
-    bool ran;    /* some job has checked it */
-    bool useful; /* and it reached something new then */
 } feed_entry;
 
 /* The seeds and the corpus. Only the supervisor appends, and every job passes each entry to its engine. */
@@ -35,6 +33,7 @@ typedef struct {
     uint8_t bytes[FEED_MAX_BYTES];
 } feed;
 
+/* Written by one job. While none of its processes runs, the supervisor stands in for it. */
 typedef struct {
     engine_kind engine;
     uint64_t seed;
@@ -42,6 +41,7 @@ typedef struct {
     int64_t isolated_runs;     /* cases still to run in a process of their own, whose death the engine survives */
     bool load_started_threads; /* which a fork does not inherit */
     atomic_bool finished;
+    atomic_bool device_held;
     int64_t mutations;
     op_counts totals[OP_LIMIT];
     mode_counts modes[OP_LIMIT];
@@ -52,8 +52,6 @@ typedef struct {
     /* The latest case. */
     atomic_bool in_flight;
     atomic_int pid; /* of the process that runs it */
-    atomic_int alarm;
-    atomic_bool being_watched; /* the watchdog may have struck, and not have set `alarm` yet */
     atomic_int_least64_t case_bytes;
     bool short_timeout;    /* it has less time than a hang takes */
     uint64_t site;         /* where the process died, if it could tell */
@@ -67,17 +65,31 @@ typedef struct {
     edge_counters_copy reached;
 } job_state;
 
+/* The watchdog's latest alarm for a job. It lapses with the process that it was for. */
+typedef struct {
+    atomic_int pid;
+    atomic_int kind;
+    atomic_bool pending; /* the watchdog may have sent its signal, and not have set the rest yet */
+} job_alarm;
+
+/* Written by the supervisor. */
 typedef struct {
     check_settings checking[ENGINE_COUNT]; /* each engine has its own builds of source plug-ins */
     search_settings search;
     char tracer_path[SETTING_TEXT_SIZE]; /* a mutator inside afl-fuzz cannot tell where opfuzz is */
     bool prune;
+    int job_count;
     atomic_bool stop;
-    _Atomic double
-        soft_timeout[OP_LIMIT]; /* seconds that a job waits for a small call, before it leaves it to a session */
+    /* Seconds that a job waits for a small call, before it leaves it to a session. */
+    _Atomic double soft_timeout[OP_LIMIT];
     /* An NPU serves one process at a time. Each side raises its own flag, and then reads the other's. */
-    atomic_bool device_wanted; /* by the supervisor */
-    atomic_bool device_held;   /* by the job */
+    atomic_bool device_wanted;
+    job_alarm alarms[FUZZ_MAX_JOBS];
+    feed corpus;
+} run_orders;
+
+/* Written by all jobs, and only ever added to. */
+typedef struct {
     struct {
         atomic_uint_least64_t signature;
         atomic_int count;
@@ -85,8 +97,13 @@ typedef struct {
     uint8_t features_seen[OP_LIMIT][FEATURE_COUNT];
     uint8_t edges_seen[ENGINE_COUNT][OP_LIMIT][COUNTERS_MAX_EDGES];
     size_t edge_counts[ENGINE_COUNT];
-    feed corpus;
-    int job_count;
+    bool entry_ran[FEED_MAX_ENTRIES];    /* some job has checked that entry of the corpus */
+    bool entry_useful[FEED_MAX_ENTRIES]; /* and it reached something new then */
+} run_progress;
+
+typedef struct {
+    run_orders orders;
+    run_progress progress;
     job_state jobs[];
 } run_state;
 
@@ -157,6 +174,9 @@ int count_sighting(run_state *run, uint64_t signature);
 
 /* Sightings 1, 16, 256 and 4096 of a crash site or a hang are examined, since another fault may share the site. */
 bool sighting_is_examined(int sighting);
+
+/* The alarm that ended, or is about to end, the process that runs a job's cases. */
+watchdog_alarm job_alarm_raised(const run_state *run, int job_number);
 
 int64_t job_cases(const job_state *job);
 

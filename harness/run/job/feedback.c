@@ -29,7 +29,7 @@ static void hit(uint32_t feature) {
 }
 
 feedback *feedback_create(const exchange *link, const edge_counters *live, GError **error) {
-    const check_settings *settings = &link->run->checking[link->job->engine];
+    const check_settings *settings = &link->run->orders.checking[link->job->engine];
     feedback *self = g_new0(feedback, 1);
     self->link = link;
     self->live = live;
@@ -83,14 +83,14 @@ bool feedback_show(feedback *self, const op_case *c, const verdict *result) {
     }
     int op = c->op->number;
     features.counters = self->live->features;
-    features.seen = run->features_seen[op];
+    features.seen = run->progress.features_seen[op];
     features.novel = false;
     features_collect(c, result, hit);
-    bool new_edges = edge_counters_absorb(self->live, run->edges_seen[job->engine][op]);
+    bool new_edges = edge_counters_absorb(self->live, run->progress.edges_seen[job->engine][op]);
     if (new_edges || features.novel) {
-        run->edge_counts[job->engine] = self->live->edge_count;
+        run->progress.edge_counts[job->engine] = self->live->edge_count;
     }
-    unsigned ignored = run->search.no_feedback ? ~0U : run->search.ignored_feedback;
+    unsigned ignored = run->orders.search.no_feedback ? ~0U : run->orders.search.ignored_feedback;
     hide(self->live, ignored, job->imported);
     bool novel =
         (new_edges && (ignored & FEEDBACK_EDGES) == 0) || (features.novel && (ignored & FEEDBACK_FEATURES) == 0);

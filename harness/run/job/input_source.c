@@ -25,11 +25,11 @@ struct input_source {
 input_source *input_source_create(const exchange *link) {
     input_source *self = g_new0(input_source, 1);
     self->link = link;
-    self->changes = mutator_create(&link->run->search);
+    self->changes = mutator_create(&link->run->orders.search);
     self->tracing = tracer_create(link->run);
     self->random.state = link->job->seed;
-    self->twins = twin_maker_create(&link->run->search, link->job->seed);
-    self->inherited = link->run->corpus.count;
+    self->twins = twin_maker_create(&link->run->orders.search, link->job->seed);
+    self->inherited = link->run->orders.corpus.count;
     if (link->job->deadly.deaths > 0) {
         mutator_resume(self->changes, link->job->seed);
     }
@@ -45,7 +45,7 @@ void input_source_destroy(input_source *self) {
 }
 
 static bool decode(input_source *self, engine_input input) {
-    return wire_decode(input.bytes, input.size, self->link->run->search.memory_limit, &self->c, NULL);
+    return wire_decode(input.bytes, input.size, self->link->run->orders.search.memory_limit, &self->c, NULL);
 }
 
 static size_t mutate(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
@@ -68,14 +68,14 @@ static size_t mutate(input_source *self, engine_input parent, engine_input other
 /* 0 if the entry is of no use to this run. One that may not be run as it is can still be a parent. */
 static size_t import(input_source *self, int index, uint8_t *child) {
     const run_state *run = self->link->run;
-    engine_input entry = feed_input(&run->corpus, index);
-    bool own = index >= self->inherited && run->corpus.entries[index].origin == self->link->job_number;
-    if (own || !decode(self, entry) || !op_set_has(run->search.ops, self->c.op)) {
+    engine_input entry = feed_input(&run->orders.corpus, index);
+    bool own = index >= self->inherited && run->orders.corpus.entries[index].origin == self->link->job_number;
+    if (own || !decode(self, entry) || !op_set_has(run->orders.search.ops, self->c.op)) {
         return 0;
     }
-    if (!search_admits(&run->search, &self->c) ||
+    if (!search_admits(&run->orders.search, &self->c) ||
         !backoff_admits(&self->link->job->deadly, &self->c, DEBT_TOLERATED_FOR_IMPORTS)) {
-        return run->prune ? 0 : mutate(self, entry, (engine_input){0}, child);
+        return run->orders.prune ? 0 : mutate(self, entry, (engine_input){0}, child);
     }
     self->link->job->imported = index;
     memcpy(child, entry.bytes, entry.size);
@@ -120,7 +120,7 @@ static size_t choose_new_shape(input_source *self, engine_input parent, engine_i
 /* 0 if any case will do. */
 static size_t spare_compiles(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
     const shape_pool *pool = &self->link->job->shapes;
-    pool_wish wish = self->link->run->prune ? POOL_ANY_CASE : shape_pool_wish(pool);
+    pool_wish wish = self->link->run->orders.prune ? POOL_ANY_CASE : shape_pool_wish(pool);
     if (wish != POOL_OLD_SHAPE) {
         return wish == POOL_BEST_NEW_SHAPE ? choose_new_shape(self, parent, other, child) : 0;
     }
@@ -146,13 +146,13 @@ size_t input_source_next(input_source *self, engine_input parent, engine_input o
     if (spared > 0) {
         return spared;
     }
-    while (self->next_import < self->link->run->corpus.count) {
+    while (self->next_import < self->link->run->orders.corpus.count) {
         size_t size = import(self, self->next_import++, child);
         if (size > 0) {
             return size;
         }
     }
-    if (self->link->run->prune) {
+    if (self->link->run->orders.prune) {
         job->runs_left = 0;
     }
     job->mutations += wire_recognize(parent.bytes, parent.size);

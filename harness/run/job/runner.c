@@ -67,7 +67,7 @@ static guint thread_count(void) {
 runner *runner_create(const exchange *link, const edge_counters *live) {
     runner *self = g_new0(runner, 1);
     self->link = link;
-    self->settings = link->run->checking[link->job->engine];
+    self->settings = link->run->orders.checking[link->job->engine];
     self->uses_device = has_target_kind(&self->settings, TARGET_NPU);
     g_autoptr(GError) error = NULL;
     guint threads = thread_count();
@@ -92,9 +92,10 @@ bool runner_accept(runner *self, const uint8_t *bytes, size_t size) {
 /* Lets go of the device for as long as the supervisor wants it. */
 static void take_turn_on_device(runner *self) {
     run_state *run = self->link->run;
-    for (run->device_held = true; run->device_wanted && !run->stop; run->device_held = true) {
+    for (self->link->job->device_held = true; run->orders.device_wanted && !run->orders.stop;
+         self->link->job->device_held = true) {
         g_clear_pointer(&self->checking, checker_destroy);
-        run->device_held = false;
+        self->link->job->device_held = false;
         g_usleep(DEVICE_POLL_MICROSECONDS);
     }
 }
@@ -102,8 +103,8 @@ static void take_turn_on_device(runner *self) {
 /* A search cannot afford to wait out every hang, so it gives up early and leaves the verdict to a session. */
 static void set_time_limit(runner *self) {
     const run_state *run = self->link->run;
-    const check_settings *given = &run->checking[self->link->job->engine];
-    double soft_timeout = run->soft_timeout[self->c.op->number];
+    const check_settings *given = &run->orders.checking[self->link->job->engine];
+    double soft_timeout = run->orders.soft_timeout[self->c.op->number];
     double allowed = soft_timeout + MAX(soft_timeout, 1) * seconds_an_element * (double)case_work(&self->c);
     self->link->job->short_timeout = allowed < settings_call_limit(given, &self->c);
     /* With no timeout set, Python and NPU targets add allowances of their own. */
@@ -159,11 +160,10 @@ static void report(runner *self) {
     job->last_outcome = self->result.outcome;
     bool novel = feedback_show(self->showing, &self->c, &self->result);
     if (job->imported >= 0) {
-        feed_entry *entry = &link->run->corpus.entries[job->imported];
         if (novel) {
-            entry->useful = true;
+            link->run->progress.entry_useful[job->imported] = true;
         }
-        entry->ran = true;
+        link->run->progress.entry_ran[job->imported] = true;
     } else if (novel && !case_is_in_place(&self->c)) { /* the corpus also serves runs without --in-place */
         event_init(&self->event, EVENT_NOVEL, link->run, link->job_number, &self->c);
         exchange_send(link, &self->event);
@@ -187,7 +187,7 @@ static void remember(runner *self, int64_t calls) {
             call_history_clear(&job->history);
         }
     }
-    if (self->link->run->search.concurrent) {
+    if (self->link->run->orders.search.concurrent) {
         calls_keep_for_concurrency(&self->concurrent, &self->c);
     }
 }
@@ -199,13 +199,14 @@ bool runner_check(runner *self) {
     if (self->uses_device) {
         take_turn_on_device(self);
     }
-    if (run->stop || job->runs_left <= 0) {
+    if (run->orders.stop || job->runs_left <= 0) {
         return finish(self, NULL);
     }
     if (self->checking == NULL) {
         self->checking = checker_create(&self->settings, &job->flight, &error);
     }
-    if (self->checking == NULL || !wire_decode(job->input, job->size, run->search.memory_limit, &self->c, &error)) {
+    if (self->checking == NULL ||
+        !wire_decode(job->input, job->size, run->orders.search.memory_limit, &self->c, &error)) {
         return finish(self, error);
     }
     set_time_limit(self);

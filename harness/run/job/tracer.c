@@ -35,7 +35,8 @@ void tracer_destroy(tracer *self) {
 
 static bool ask(tracer *self, const void *question, size_t size, int seconds) {
     channel_result answer = channel_send(self->channel, question, size) ? CHANNEL_TIMEOUT : CHANNEL_CLOSED;
-    for (int poll = 0; answer == CHANNEL_TIMEOUT && poll < seconds * POLLS_A_SECOND && !self->run->stop; poll++) {
+    for (int poll = 0; answer == CHANNEL_TIMEOUT && poll < seconds * POLLS_A_SECOND && !self->run->orders.stop;
+         poll++) {
         answer = channel_receive(self->channel, &self->log, sizeof self->log, NULL, 1.0 / POLLS_A_SECOND);
         process_trim_log(self->child);
     }
@@ -53,7 +54,7 @@ static void start(tracer *self) {
         return;
     }
     process_plan plan = {
-        .argv = (const char *[]){self->run->tracer_path, NULL}, .descriptor_count = 1, .descriptors = {ends[1]}};
+        .argv = (const char *[]){self->run->orders.tracer_path, NULL}, .descriptor_count = 1, .descriptors = {ends[1]}};
     self->child = process_create(&plan, NULL);
     self->channel = ends[0];
     close(ends[1]);
@@ -61,7 +62,7 @@ static void start(tracer *self) {
         close(ends[0]);
     }
     if (self->child == NULL ||
-        !ask(self, &self->run->checking[ENGINE_LIBFUZZER], sizeof(check_settings), BUILD_SECONDS)) {
+        !ask(self, &self->run->orders.checking[ENGINE_LIBFUZZER], sizeof(check_settings), BUILD_SECONDS)) {
         self->starts = MOST_STARTS;
     }
 }

@@ -60,23 +60,24 @@ void worker_crash_record_slow(run_state *run, int job_number, const op_case *c, 
 
 static bool count_death(run_state *run, int job_number, const op_case *c, job_event *event) {
     job_state *job = &run->jobs[job_number];
+    watchdog_alarm alarm = job_alarm_raised(run, job_number);
     op_counts *totals = &job->totals[c->op->number];
-    if (job->alarm == ALARM_HANG && job->short_timeout) {
+    if (alarm == ALARM_HANG && job->short_timeout) {
         counts_add_skip(totals, "given up as too slow");
         worker_crash_record_slow(run, job_number, c, event);
         return true;
     }
     totals->cases++;
     totals->failed++;
-    bool hung = job->alarm == ALARM_HANG;
+    bool hung = alarm == ALARM_HANG;
     job->runs_left -= hung ? RUNS_FOR_A_HANG : 0;
-    backoff_charge(&job->deadly, c, job->alarm == ALARM_NONE ? COST_CRASH : COST_HANG);
+    backoff_charge(&job->deadly, c, alarm == ALARM_NONE ? COST_CRASH : COST_HANG);
     event_init(event, EVENT_DEATH, run, job_number, c);
-    event->alarm = job->alarm;
+    event->alarm = alarm;
     event->silent = job->site == 0;
     memcpy(&event->flight, &job->flight, sizeof event->flight);
     /* An alarm stops a process at no particular place. */
-    uint64_t place = job->alarm == ALARM_NONE ? job->site : (uint64_t)job->alarm;
+    uint64_t place = alarm == ALARM_NONE ? job->site : (uint64_t)alarm;
     uint64_t call = ((uint64_t)event->op * CHECK_MAX_TARGETS + (uint64_t)job->flight.target) * 2 + job->flight.valid;
     event->sighting = count_sighting(run, random_mix(random_mix(place) + call));
     return sighting_is_examined(event->sighting) || (event->silent && event->sighting <= SILENT_DEATHS);
@@ -88,10 +89,9 @@ bool worker_crash_record(run_state *run, int job_number, job_event *event) {
     bool examine = wire_decode(job->input, job->size, INT64_MAX, &c, NULL) && count_death(run, job_number, &c, event);
     job->pid = 0;
     job->flight.timer.deadline = 0;
-    job->alarm = ALARM_NONE;
     job->site = 0;
     job->in_flight = false;
-    run->device_held = false;
+    job->device_held = false;
     return examine;
 }
 
@@ -99,7 +99,7 @@ void worker_crash_report(const exchange *link) {
     if (!link->job->in_flight) {
         return;
     }
-    while (link->job->being_watched) {
+    while (link->run->orders.alarms[link->job_number].pending) {
         g_usleep(WATCHDOG_WAIT_MICROSECONDS);
     }
     g_autofree job_event *event = g_new(job_event, 1);
