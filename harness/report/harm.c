@@ -30,6 +30,8 @@ static const struct kind_info {
     {"write-input", "changes an input", HARM_MEMORY},
     {"crash", "crashes", HARM_MEMORY},
     {"hang", "hangs", HARM_MEMORY},
+    {"data-race", "has a data race", HARM_MEMORY},
+    {"leak", "leaks memory", HARM_MEMORY},
     {NULL, "fails", HARM_MEMORY},
 };
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from adder import FLAGS, write_adder
-from conftest import opfuzz, opfuzz_json
+from conftest import opfuzz, opfuzz_json, tensor, write_case
 from fuzz_helpers import run_file
 from plugin_helpers import write_sum
 
@@ -41,3 +41,13 @@ def test_require_passes_once_the_options_fit_the_target_and_the_run_is_long_enou
 def test_a_size_that_one_dtype_lacks_is_named_with_it():
     outcome = opfuzz_json("fuzz", *model_that_declines("a.size > 15 and a.dtype.kind == 'i'"), *SHORT)
     assert outcome["unchecked"]["AddExample"]["sizes"] == ["16 to 255 in int32"]
+
+
+def test_a_run_whose_elements_are_all_open_checked_nothing():
+    Path("ratio.py").write_text("import opfuzz as of\n@of.operator(x='...')\ndef ratio(x):\n    return x / x\n")
+    Path("model.py").write_text("def ratio(x):\n    return x\n")
+    target = ["--target", "model.py", "--python", "/usr/bin/python3", "--op", "ratio.py:ratio"]
+    said = opfuzz("fuzz", *target, "--range", "x=0:0", "--runs", 30, "--seed", 1, "--max-elements", 16, status=3).stderr
+    assert "elements open, for which anything passes" in said and run_file()["ops"]["ratio"]["open"] > 0
+    case = write_case("zeros.json", "ratio", {"x": tensor("float32", [2], [0, 0])})
+    assert "every output element is open" in opfuzz("replay", case, *target, status=3).stderr
