@@ -113,10 +113,12 @@ def _verdict(case: Path, rules: Sequence[str]) -> Any:
     try:
         return program.run_json("replay", case, *rules)["results"][0]
     except program.CannotRun as problem:
-        all_open = [each for each in json.loads(problem.output or "{}").get("results", ()) if each.get("open")]
-        if not all_open:
+        if not problem.output:
             raise
-        return all_open[0]
+        verdict = json.loads(problem.output)["results"][0]
+    if not verdict.get("open"):
+        raise program.CannotRun(f"nothing was checked: {verdict['reason']}")
+    return verdict
 
 
 def assert_admitted(result: Any, reference: Function | str, /, *inputs: Any, accuracy: str | None = None,

@@ -10,7 +10,7 @@ from .compositions import dilated, matmul_with_bias, padded
 from .errors import UnknownStep
 from .extents import floor_divide, product
 from .moves import broadcast_to, concatenate, flip, permute, reshape, take
-from .symbolic import Tensor
+from .symbolic import Tensor, as_tensor
 
 
 def _each(values: Any, rank: int) -> list[Any]:
@@ -38,6 +38,9 @@ def convolution(x: Tensor, weight: Tensor, bias: Tensor | None, stride: Any, pad
                 transposed: bool, output_padding: Any, groups: int) -> Tensor:
     kernel, rank = weight.shape[2:], weight.ndim - 2
     stride, padding, dilation = (_each(values, rank) for values in (stride, padding, dilation))
+    if transposed or any(padding):
+        # A kernel may skip the zeros that are put in, or multiply them by a NaN, so such a weight leaves it open.
+        weight = steps.where(weight != weight, as_tensor(math.inf) - math.inf, weight)
     if transposed:
         for axis, extra in enumerate(_each(output_padding, rank)):
             border = dilation[axis] * (kernel[axis] - 1) - padding[axis]

@@ -13,6 +13,7 @@ from ..extents import Size, exact_quotient, lowest, same
 from ..numpy_steps import STEPS
 from ..steps import elementwise, truth, where
 from ..symbolic import Tensor, as_tensor
+from . import layers
 
 Step = Callable[..., Any]
 SLICE_TO_END = 2**62
@@ -82,17 +83,6 @@ def _addmm(bias: Tensor, a: Tensor, b: Tensor, beta: Any = 1, alpha: Any = 1) ->
     if bias.ndim == 1 and _scaled(a, alpha) is a:
         return compositions.matmul_with_bias(a, b, _scaled(bias, beta))
     return _scaled(a @ b, alpha) + _scaled(bias, beta)
-
-
-def _batch_norm(x: Tensor, weight: Any, bias: Any, mean: Any, var: Any, training: bool, momentum: Any,
-                eps: Any) -> tuple[Any, ...]:
-    others = [axis for axis in range(-x.ndim, 0) if axis != 1 - x.ndim]
-    if training:
-        mean, var = steps.mean(x, others), steps.var(x, others)
-    inverse = steps.rsqrt(var + eps)
-    centre, scale, shift = (moves.reshape(each, (-1,) + (1,) * (x.ndim - 2)) for each in (
-        mean, inverse if weight is None else inverse * weight, 0.0 if bias is None else bias))
-    return steps.either((x - centre) * scale + shift, x * scale + (shift - centre * scale)), mean, inverse
 
 
 def _slice(x: Tensor, dim: int = 0, start: Any = None, end: Any = None, step: int = 1) -> Tensor:
@@ -241,9 +231,11 @@ ATEN: dict[str, Step] = {
     **dict.fromkeys(("mm", "bmm", "mv", "dot"), steps.matmul),
     **dict.fromkeys(("_to_copy", "convert_element_type"), cast),
     **dict.fromkeys(("split", "split_with_sizes", "unsafe_split"), _split),
-    **dict.fromkeys(("native_batch_norm", "_native_batch_norm_legit", "cudnn_batch_norm"), _batch_norm),
+    **dict.fromkeys(("native_batch_norm", "_native_batch_norm_legit", "cudnn_batch_norm"), layers.batch_norm),
     **dict.fromkeys(("sign", "sgn"), lambda x: where(x != x, 0, steps.sign(x))),
     **_factories("zeros", 0.0), **_factories("ones", 1.0), **_factories("empty", 0.0),
+    **dict.fromkeys(("empty_strided", "empty_permuted"), lambda shape, _, dtype=None: _full(shape, 0.0, dtype)),
+    "new_empty_strided": lambda x, shape, _, dtype=None: _full(shape, 0.0, dtype or _unless_float(x)),
     "add": lambda a, b, alpha=1: as_tensor(a) + _scaled(b, alpha),
     "sub": lambda a, b, alpha=1: as_tensor(a) - _scaled(b, alpha),
     "rsub": lambda a, b, alpha=1: as_tensor(b) - _scaled(a, alpha),
@@ -263,8 +255,9 @@ ATEN: dict[str, Step] = {
     "std": lambda *arguments, **keywords: steps.sqrt(_var(*arguments, **keywords)),
     "norm": _norm, "linalg_vector_norm": _norm,
     "addmm": _addmm, "baddbmm": _addmm,
-    "_native_batch_norm_legit_no_training": lambda x, weight, bias, mean, var, momentum, eps: _batch_norm(
+    "_native_batch_norm_legit_no_training": lambda x, weight, bias, mean, var, momentum, eps: layers.batch_norm(
         x, weight, bias, mean, var, False, momentum, eps),
+    "native_group_norm": layers.group_norm,
     "convolution": windows.convolution,
     **{f"max_pool{rank}d_with_indices": functools.partial(windows.max_pool, rank) for rank in (2, 3)},
     **{f"avg_pool{rank}d": functools.partial(windows.average_pool, rank) for rank in (2, 3)},

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from typing import Any, Callable, NamedTuple, Sequence
+from typing import Any, Callable, Mapping, NamedTuple, Sequence
 
 import torch
 
@@ -83,13 +83,13 @@ def _step(call: Call, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     result = ATEN[call.name](*arguments, **keywords)
     # A decomposition widens its operands and narrows its result. Those casts are not the user's.
     is_cast = ATEN[call.name] is cast and result.op == "astype" and result is not arguments[0]
-    if is_cast and call.origin.decomposed and dtypes.is_float(result.kind) and dtypes.is_float(arguments[0].kind):
-        return arguments[0]
+    if is_cast and call.origin.decomposed and all(dtypes.is_float(each.kind) for each in (result, *result.args)):
+        return result.args[0]
     return result
 
 
-def convert(recording: Recording, inputs: Sequence[Any]) -> list[Tensor]:
-    """The recorded results, given a symbolic tensor for each input."""
+def convert(recording: Recording, inputs: Sequence[Any], labels: Mapping[int, str] = {}) -> list[Tensor]:
+    """The recorded results, given a symbolic tensor for each input. `labels` name held tensors, by their ids."""
     values = list(inputs)
     constants: dict[int, Any] = {}
 
@@ -97,7 +97,7 @@ def convert(recording: Recording, inputs: Sequence[Any]) -> list[Tensor]:
         if isinstance(value, list):
             return [resolved(each) for each in value]
         if isinstance(value, torch.Tensor):
-            return constants.setdefault(id(value), _held(value))
+            return constants.setdefault(id(value), _held(value, labels.get(id(value))))
         return values[value.number] if isinstance(value, Value) else value
 
     for call in recording.calls:
@@ -115,4 +115,6 @@ def trace_tensors(function: Function, call: Callable[[list[Any]], Any],
     """The results of `call`, in which the `given` arrays are constants with their labels."""
     tensors = [array if isinstance(array, torch.Tensor) else torch.tensor(array) for array, _ in given]
     recording = record(function, call, tensors)
-    return convert(recording, [_held(tensor, label) for tensor, (_, label) in zip(tensors, given)])
+    state = function.state_dict(keep_vars=True) if isinstance(function, torch.nn.Module) else {}
+    return convert(recording, [_held(tensor, label) for tensor, (_, label) in zip(tensors, given)],
+                   {id(tensor): name.replace(".", "_") for name, tensor in state.items()})

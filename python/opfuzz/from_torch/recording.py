@@ -89,28 +89,35 @@ class _Recorder:
             return node
         return create
 
-    def trace(self, function: Callable[[list[Any]], Any], inputs: Sequence[Any]) -> Any:
-        table = {op: functools.partial(self.decompose, op, each) for op, each in _decompositions().items()}
+    def trace(self, function: Callable[[list[Any]], Any], inputs: Sequence[Any], table: Any = None) -> Any:
         options = {"tracing_mode": "fake", "_allow_non_fake_inputs": True} if HAS_FAKE_TENSORS else {}
         copies = [(each.detach() if HAS_FAKE_TENSORS else each.detach().clone()).requires_grad_(each.requires_grad)
                   for each in inputs]
         with replaced(torch.fx.Graph, "create_node", self.noting_origin):
             return make_fx(lambda given: function(given), table, **options)(copies)
 
-    def without_mutation(self, module: Any, inputs: Sequence[Any]) -> Any:
-        """Traces a graph again, with its writes into tensors turned into new tensors."""
+    def again(self, module: Any, inputs: Sequence[Any], decompose: bool) -> Any:
+        """Traces a graph again: decomposed, or else with its writes into tensors turned into new tensors."""
         interpreter = torch.fx.Interpreter(module)
         run_node = interpreter.run_node
 
         def run_noting(node: Any) -> Any:
             self.origin = node.meta["opfuzz"]
+            if node.op == "call_function" and _name(node.target) in ("view", "_unsafe_view"):
+                node.target = torch.ops.aten.reshape.default  # strides may no longer be those of eager code
             counts_calls = _mutates(node.target) and node.args[0].op == "get_attr" and not node.users
             return None if counts_calls else run_node(node)
 
+        def run(given: list[Any]) -> Any:
+            return interpreter.run(*given, enable_io_processing=False)
+
         interpreter.run_node = run_noting
+        inputs = [each.detach() for each in inputs]
+        if decompose:
+            table = {op: functools.partial(self.decompose, op, each) for op, each in _decompositions().items()}
+            return self.trace(run, inputs, table)
         functionalize = importlib.import_module("torch.func" if HAS_FAKE_TENSORS else "functorch").functionalize
-        run = functionalize(lambda given: interpreter.run(*given, enable_io_processing=False))
-        return self.trace(run, [each.detach() for each in inputs])
+        return self.trace(functionalize(run), inputs)
 
 
 @contextlib.contextmanager
@@ -155,8 +162,11 @@ def record(function: Function, call: Callable[[list[Any]], Any], inputs: Sequenc
     try:
         with _quiet_and_unfused():
             module = recorder.trace(lambda given: as_results(call(given), function), inputs)
-            if any(_mutates(node.target) for node in module.graph.nodes):
-                module = recorder.without_mutation(module, inputs)
+            # A decomposition may itself write into a tensor.
+            for decompose in (False, True, False):
+                is_needed = _decompositions().__contains__ if decompose else _mutates
+                if any(is_needed(node.target) for node in module.graph.nodes):
+                    module = recorder.again(module, inputs, decompose)
     except Exception as problem:
         place = recorder.origin.place or definition_place(function)
         if not isinstance(problem, TraceError) and any(words in str(problem) for words in DATA_DEPENDENT):
