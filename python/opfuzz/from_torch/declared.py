@@ -30,8 +30,7 @@ from .recording import HAS_FAKE_TENSORS, Call, Recording, record
 Sample = dict[str, Any]  # a value for each named extent and real attribute
 
 BATCH_RANKS = (2, 1, 3)  # tried in turn, for functions that unpack x.shape
-# Where in its range a real attribute lies, and where the extents start. Fake tensors cost nothing, however large.
-SAMPLES = ((0.37, 3), (0.93, 5), (0.04, 7), (0.61, 0 if HAS_FAKE_TENSORS else 3))
+REAL_SHARES = (0.37, 0.93, 0.04, 0.61)  # where in its range a real attribute lies, in each sample
 POWERS = (1, -1, 0.5, -0.5, 2, -2, 0.25, -0.25)
 
 
@@ -53,17 +52,13 @@ def _primes(start: int) -> Iterator[int]:
 
 
 def _samples(names: Sequence[str], reals: dict[str, RealDeclaration]) -> list[Sample]:
-    samples = []
-    for number, (share, start) in enumerate(SAMPLES):
-        sizes = list(itertools.islice(_primes(start or min(70_000, 2 ** (40 // max(len(names), 1)))), len(names)))
-        sizes = sizes[::-1] if number % 2 else sizes
-        sample: Sample = dict(zip(names, sizes if number < 3 else [*sizes[1:], *sizes[:1]]))
-        for at, (name, real) in enumerate(reals.items()):
-            sample[name] = real.low + (real.high - real.low) * share ** (1 + at / 7)
-        samples.append(sample)
-    if len(names) == 1 and not HAS_FAKE_TENSORS:
-        samples[-1][names[0]] = 11
-    return samples
+    """Every extent grows from each sample to the next."""
+    starts = [3, 5, 7, 11]
+    if HAS_FAKE_TENSORS:  # they cost nothing, and a large sample shows a branch on an extent
+        starts[-1] = max(min(70_000, 2 ** (40 // max(len(names), 1))), 11)
+    return [{**dict(zip(names, _primes(start))),
+             **{name: real.low + (real.high - real.low) * share ** (1 + at / 7)
+                for at, (name, real) in enumerate(reals.items())}} for start, share in zip(starts, REAL_SHARES)]
 
 
 def _line(xs: Sequence[float], ys: Sequence[float]) -> tuple[float, float] | None:
@@ -89,7 +84,7 @@ class _Matcher:
     def size(self, values: list[Any]) -> Any:
         for size in self.sizes:
             xs = [value_at(size, sample) for sample in self.samples]
-            slope = (values[1] - values[0]) // (xs[1] - xs[0] or 1)
+            slope = (values[-1] - values[0]) // (xs[-1] - xs[0] or 1)
             if len({value - slope * x for value, x in zip(values, xs)}) == 1:
                 return size * int(slope) + int(values[0] - slope * xs[0])
         return None
