@@ -16,7 +16,7 @@ OPFUZZ_VALID_ONLY = (
     "add_example", "maximum_grad", "swiglu_mx_quant", "exp", "expm1", "log", "log1p", "sqrt", "rsqrt", "sin", "cos",
     "tanh", "sigmoid", "erf", "relu", "silu", "gelu", "gelu_tanh", "elu", "softplus", "hardswish", "swiglu", "softmax",
     "log_softmax", "logsumexp", "layer_norm", "rms_norm", "sum", "mean", "var", "cumsum", "argmax", "matmul",
-    "attention", "rope", "mx_quantize",
+    "attention", "rope", "mx_quantize", "to_fp8", "to_fp4",
 )
 
 MAX_RANK = 8
@@ -86,6 +86,7 @@ MX_FORMATS = {
     40: MxFormat(1, 0, 2, 0x7, 0x8),
     41: MxFormat(2, 0, 0, 0x7, 0x8),
 }
+MX_NUMBERS = {"float8_e5m2": 35, "float8_e4m3fn": 36, "float4_e2m1": 40, "float4_e1m2": 41}
 
 
 def _block_numbers(counts: List[int], device: Any) -> Any:
@@ -119,7 +120,7 @@ def _element_codes(values: Any, scale: Any, target: MxFormat, round_mode: str) -
         # The scaling may have underflowed, yet a negative value still rounds away from zero.
         steps = torch.where(values < 0, steps.ceil().clamp(min=1), steps.floor())
     else:
-        steps = steps.round() if round_mode == "rint" else (steps + 0.5).floor()
+        steps = steps.round() if round_mode == "rint" else steps.floor() + (steps.frac() >= 0.5)
     code = (((exponent - target.least_exponent) << target.mantissa_bits) + steps.int()).clamp(max=target.largest_code)
     return (code + negative * target.sign_bit).masked_fill(scale == 255, 0).to(torch.uint8)
 
@@ -234,5 +235,18 @@ def rope(x: Any, cos: Any, sin: Any, interleaved: bool) -> Any:
 
 
 def mx_quantize(x: Any, format: str) -> Tuple[Any, Any]:
-    target = MX_FORMATS[{"float8_e5m2": 35, "float8_e4m3fn": 36, "float4_e2m1": 40, "float4_e1m2": 41}[format]]
+    target = MX_FORMATS[MX_NUMBERS[format]]
     return _quantized(x.float(), [x.shape[-1]], -(-x.shape[-1] // BLOCK_PAIR), target, "rint", round_up=False)
+
+
+def to_fp8(x: Any, format: str, round_mode: str) -> Any:
+    if round_mode != "rint" or not hasattr(torch, format):
+        raise NotImplementedError("PyTorch has no such conversion")
+    largest = torch.finfo(getattr(torch, format)).max
+    return x.float().clamp(-largest, largest).to(getattr(torch, format))
+
+
+def to_fp4(x: Any, format: str, round_mode: str) -> Any:
+    values = x.float().clamp(-8, 8).contiguous()
+    unscaled = torch.full_like(values, 127, dtype=torch.int32).masked_fill(values.isnan(), 255)
+    return _element_codes(values, unscaled, MX_FORMATS[MX_NUMBERS[format]], round_mode)

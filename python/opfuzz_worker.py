@@ -28,7 +28,6 @@ from opfuzz_tensors import Inexpressible, Layout, WrongResult, tensors_for
 
 CHANNEL = 3
 SHARED_BLOCK = 4
-FORK_SERVER = "OPFUZZ_FORK_SERVER"
 STILL_WORKING = b"."
 HEADLINE_LENGTH = 300
 TRACEBACK_LENGTH = 700
@@ -229,9 +228,6 @@ def run(path: str, variables: Callable[[], Dict[str, Any]], device: str, operato
 
 def main() -> int:
     path, device, operators = sys.argv[1:]
-    if FORK_SERVER in os.environ:  # of.check has the function, in a process of its own
-        from opfuzz.fork_server import hand_over
-        hand_over(os.environ[FORK_SERVER], [device, operators])
     return run(path, lambda: load(path), device, operators, CHANNEL, SHARED_BLOCK)
 
 

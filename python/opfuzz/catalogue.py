@@ -11,6 +11,7 @@ from opfuzz import Tensor
 elementwise = of.operator(x="...")
 along_axis = of.operator(x="... n", dim=of.axis())
 EPSILON = of.real(1e-12, 1e-2)
+ROUND_MODES = of.choice("rint", "floor", "round")
 
 
 @elementwise
@@ -226,3 +227,15 @@ def rope(x: Tensor, cos: Tensor, sin: Tensor, interleaved: bool = False) -> Tens
 def mx_quantize(x: Tensor, format: str = "float8_e4m3fn") -> tuple[Tensor, Tensor]:
     """Codes and E8M0 scales for blocks of 32 along the last axis"""
     return of.mx_quantize(x, -1, format, "rint")
+
+
+@of.operator(x="...", format=of.choice("float8_e4m3fn", "float8_e5m2"), round_mode=ROUND_MODES)
+def to_fp8(x: Tensor, format: str = "float8_e4m3fn", round_mode: str = "rint") -> Tensor:
+    """The conversion to FP8, which saturates"""
+    return of.rounded(x, format, round_mode)
+
+
+@of.operator(x="... 2*n", format=of.choice("float4_e2m1", "float4_e1m2"), round_mode=ROUND_MODES)
+def to_fp4(x: Tensor, format: str = "float4_e2m1", round_mode: str = "rint") -> Tensor:
+    """The conversion to FP4, which saturates"""
+    return of.rounded(x, format, round_mode)

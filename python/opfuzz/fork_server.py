@@ -1,14 +1,12 @@
 """Runs a kernel in copies of this process, so that any callable works and its crash ends only the copy.
 
-The `opfuzz` program starts its Python worker as usual. Told of this server, the worker hands over its descriptors, and
-then only waits, to end in the way that the copy ended.
+Told of this server, the `opfuzz` program starts opfuzz_hand_over.py in place of its Python worker.
 """
 
 from __future__ import annotations
 
 import contextlib
 import fcntl
-import json
 import os
 import resource
 import select
@@ -18,10 +16,10 @@ import sys
 import traceback
 import warnings
 from pathlib import Path
-from typing import Callable, Iterator, NoReturn
+from typing import Callable, Iterator
 
 VARIABLE = "OPFUZZ_FORK_SERVER"
-DESCRIPTORS = (1, 2, 3, 4)  # the log twice, the channel and the shared tensors
+DESCRIPTOR_COUNT = 4
 MESSAGE_BYTES = 1 << 20
 
 Serve = Callable[..., int]  # takes the worker's arguments, and then its channel and its shared tensors
@@ -46,7 +44,7 @@ def _run_kernel(serve: Serve, arguments: list[str], received: list[int]) -> int:
     os.setpgid(0, 0)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     raised = [fcntl.fcntl(each, fcntl.F_DUPFD_CLOEXEC, 100) for each in received]
-    for source, number in zip(raised[:2], DESCRIPTORS):
+    for source, number in zip(raised, (1, 2)):
         os.dup2(source, number)
     sys.stdout = sys.stderr = open(2, "w", buffering=1, errors="replace", closefd=False)
     return serve(*arguments, *raised[2:])
@@ -55,11 +53,11 @@ def _run_kernel(serve: Serve, arguments: list[str], received: list[int]) -> int:
 def _attend(connection: socket.socket, serve: Serve) -> int:
     """Runs one copy until it or the worker ends."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    message, received, _, _ = socket.recv_fds(connection, MESSAGE_BYTES, len(DESCRIPTORS))
+    message, received, _, _ = socket.recv_fds(connection, MESSAGE_BYTES, DESCRIPTOR_COUNT)
 
     def kernel() -> int:
         connection.close()
-        return _run_kernel(serve, json.loads(message), received)
+        return _run_kernel(serve, message.decode().split("\0"), received)
 
     child = _forked(kernel)
     for descriptor in received:
@@ -87,8 +85,11 @@ def _listen(listener: socket.socket, parent: socket.socket, serve: Serve) -> int
 
 
 @contextlib.contextmanager
-def serving(folder: Path, serve: Serve) -> Iterator[dict[str, str]]:
-    """Gives the environment under which the program's workers run `serve` in a copy of this process, as it is now."""
+def serving(folder: Path, prepare: Callable[[], Serve]) -> Iterator[dict[str, str]]:
+    """Gives the environment under which the program's workers are copies of this process, as it is now.
+
+    `prepare` runs once, in the server, and gives what each copy runs.
+    """
     ours, theirs = socket.socketpair()
     # The address of a socket is short, and the path of a temporary folder may not be.
     handle = os.open(folder, os.O_RDONLY)
@@ -96,7 +97,7 @@ def serving(folder: Path, serve: Serve) -> Iterator[dict[str, str]]:
 
     def listen() -> int:
         ours.close()
-        return _listen(listener, theirs, serve)
+        return _listen(listener, theirs, prepare())
 
     with theirs, socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
         listener.bind(address)
@@ -109,16 +110,3 @@ def serving(folder: Path, serve: Serve) -> Iterator[dict[str, str]]:
         os.close(handle)
         os.kill(server, signal.SIGKILL)
         os.waitpid(server, 0)
-
-
-def hand_over(address: str, arguments: list[str]) -> NoReturn:
-    """The worker's side."""
-    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
-        connection.connect(address)
-        socket.send_fds(connection, [json.dumps(arguments).encode()], DESCRIPTORS)
-        status = int(connection.recv(16) or 1)
-    if status < 0:
-        with contextlib.suppress(OSError):
-            signal.signal(-status, signal.SIG_DFL)
-        os.kill(os.getpid(), -status)
-    os._exit(status)

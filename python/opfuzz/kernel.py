@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
 import importlib.util
 import os
@@ -69,12 +70,12 @@ def as_target(folder: Path, kernel: Function, name: str, tensors: str,
         yield options, {}
         return
 
-    def serve(*arguments: Any) -> int:
+    def prepare() -> fork_server.Serve:
         sys.path.append(str(program.prefix() / "share" / "opfuzz" / "python"))
         if "torch" in sys.modules:
             sys.modules["torch"].set_num_threads(1)  # OpenMP's threads were not copied
         source = (tracing.definition_place(kernel) or (str(model),))[0]
-        return int(importlib.import_module("opfuzz_worker").run(source, lambda: variables, *arguments))
+        return functools.partial(importlib.import_module("opfuzz_worker").run, source, lambda: variables)
 
-    with fork_server.serving(folder, serve) as environment:
+    with fork_server.serving(folder, prepare) as environment:
         yield options, environment

@@ -86,10 +86,19 @@ def astype(x: Any, dtype: Any, copy: bool = True) -> Tensor:
     return truth(x) if name == "bool" else Tensor("astype", [x], x.shape, name, dtype=name)
 
 
-def rounded(x: Any, dtype: Any) -> Tensor:
-    """A rounding that a kernel must not skip."""
+def rounded(x: Any, dtype: Any, round_mode: str | None = None) -> Tensor:
+    """A rounding that a kernel must not skip. With a `round_mode`, it saturates as the codes of an MX block do."""
     x, name = as_tensor(x), dtypes.name_of(dtype)
-    return Tensor("rounded", [x], x.shape, name, dtype=name)
+    if round_mode is None:
+        return Tensor("rounded", [x], x.shape, name, dtype=name)
+    _check_mx_format("rounded with a round_mode", name, round_mode)
+    return Tensor("rounded", [x], x.shape, name, dtype=name, round_mode=round_mode)
+
+
+def _check_mx_format(step: str, dtype: str, round_mode: str) -> None:
+    if dtype not in dtypes.MX_FLOATS or round_mode not in ROUND_MODES:
+        raise TraceError(f"{step} takes a dtype of {', '.join(dtypes.MX_FLOATS)}, "
+                         f"and a round_mode of {', '.join(ROUND_MODES)}")
 
 
 def _reduce(op: str, x: Any, axis: Axes, keepdims: bool) -> Tensor:
@@ -195,9 +204,7 @@ def triu(x: Any, k: Any = 0) -> Tensor:
 def mx_quantize(v: Any, axis: int, dtype: Any, round_mode: str = "rint") -> tuple[Tensor, Tensor]:
     """The codes and the scales of blocks of 32 along `axis`. Both must be returned as they are."""
     v, name = as_tensor(v), dtypes.name_of(dtype)
-    if name not in dtypes.MX_FLOATS or round_mode not in ROUND_MODES:
-        raise TraceError(f"mx_quantize takes a dtype of {', '.join(dtypes.MX_FLOATS)}, "
-                         f"and a round_mode of {', '.join(ROUND_MODES)}")
+    _check_mx_format("mx_quantize", name, round_mode)
     at = axis_of(v, axis)
     pairs = floor_divide(v.shape[at] + MX_BLOCK_PAIR - 1, MX_BLOCK_PAIR)
     members: dict[str, Any] = {"axis": at, "dtype": name, "round_mode": round_mode}

@@ -98,7 +98,7 @@ def test_a_cast_to_the_inputs_dtype_follows_the_call():
 @pytest.mark.parametrize("function, cause", [
     (lambda x: torch.sort(x).values, "torch's sort is not a step"),
     (lambda x: x if torch.max(x) > 0 else -x, "a branch on a tensor's value"),
-    (lambda x: torch.exp(x) if x.shape[-1] > 6 else x, "a branch or a loop on an extent"),
+    (lambda x: torch.exp(x) if x.shape[-1] > 12 else x, "a branch or a loop on an extent"),
     (lambda x: torch.exp(x) * math.log(x.shape[-1]), "varies with n"),
     (lambda x: torch.softmax(x, 1), "works along the batch axes"),
     (lambda x: torch.mul(*x.chunk(2, -1)), "extents disagree"),

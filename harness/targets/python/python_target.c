@@ -40,7 +40,9 @@ static GStrv interpreter_environment(void) {
 }
 
 static bool start(python_target *self, GError **error) {
-    g_autofree char *worker = installation_path("share/opfuzz/python/opfuzz_worker.py");
+    bool is_forked = g_getenv("OPFUZZ_FORK_SERVER") != NULL; /* of.check holds the function */
+    g_autofree char *worker = installation_path(is_forked ? "share/opfuzz/python/opfuzz_hand_over.py"
+                                                          : "share/opfuzz/python/opfuzz_worker.py");
     g_autofree char *torch_model = installation_path("share/opfuzz/python/opfuzz_torch.py");
     g_autofree char *operators = parameters_describe();
     const char *model = self->spec->kind == TARGET_TORCH ? torch_model : self->spec->path;
@@ -61,7 +63,7 @@ static bool start(python_target *self, GError **error) {
     }
     json_decref(self->greeting);
     self->greeting = json_loadb(self->answer, size, 0, NULL);
-    if (g_getenv("OPFUZZ_FORK_SERVER") != NULL) {
+    if (is_forked) {
         supervised_watch_instead(&self->interpreter, (pid_t)json_member_integer(self->greeting, "process"));
     }
     return self->greeting != NULL || fail(error, STATUS_CANNOT_RUN, "%s did not answer as the worker does", who);

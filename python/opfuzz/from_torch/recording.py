@@ -117,7 +117,7 @@ class _Recorder:
             table = {op: functools.partial(self.decompose, op, each) for op, each in _decompositions().items()}
             return self.trace(run, inputs, table)
         functionalize = importlib.import_module("torch.func" if HAS_FAKE_TENSORS else "functorch").functionalize
-        return self.trace(functionalize(run), inputs)
+        return self.trace(functionalize(run, remove="mutations_and_views"), inputs)
 
 
 @contextlib.contextmanager
