@@ -125,7 +125,7 @@ static void show_finding(void *context, const fuzz_finding *entry) {
     g_autofree char *message = printable_line(entry->known != NULL ? entry->known : entry->found.message);
     g_autofree char *path = shell_word(entry->path);
     const char *doubt =
-        entry->repeats ? "" : "  it did not repeat in a fresh process: it is flaky, or needs earlier calls\n";
+        entry->repeats ? "" : "  it did not repeat in a fresh process, even after the calls before it or in many tries\n";
     g_autofree char *text =
         entry->known != NULL
             ? g_strdup_printf("known %s: %s\n", entry->found.key, message)

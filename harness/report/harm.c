@@ -28,6 +28,7 @@ static const struct kind_info {
     {"write-outside", "writes outside a tensor", HARM_MEMORY},
     {"write-gap", "writes between a tensor's elements", HARM_MEMORY},
     {"write-input", "changes an input", HARM_MEMORY},
+    {"data-race", "has a data race", HARM_MEMORY},
     {"crash", "crashes", HARM_MEMORY},
     {"hang", "hangs", HARM_MEMORY},
     {"data-race", "has a data race", HARM_MEMORY},

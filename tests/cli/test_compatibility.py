@@ -51,3 +51,12 @@ def test_the_campaign_carries_on(flags, state):
     assert after["findings"][0]["first_seen"] == before["findings"][0]["first_seen"]
     assert after["trend"][:-1] == before["trend"]
     assert not Path("campaign/damaged").exists()
+
+
+def test_a_case_keeps_its_circumstances():
+    stored = ROOT / "tests" / "compatibility" / "v2" / "cases" / "circumstances.json"
+    shown = json.loads(opfuzz("eval", stored).stdout)
+    assert shown["outputs"]["y"] == {"dtype": "float32", "shape": [2], "strides": [3], "data": [11, 22]}
+    assert (shown["tries"], shown["sanitizer"], shown["in_place"]) == (3, "thread", {"y": "x2"})
+    assert [(call["op"], call.get("attrs")) for call in shown["earlier"] + shown["concurrent"]] == [
+        ("Cummin", {"dim": 0}), ("AddExample", None)]
