@@ -5,7 +5,10 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 #include <unistd.h>
+
+enum { PAUSE_MICROSECONDS = 20 };
 
 /* ThreadSanitizer sees the semaphores, and not our atomics. So it knows that the calls follow the start and precede the
  * stop, and takes all that lies between as simultaneous, even on one core. */
@@ -13,6 +16,7 @@ typedef struct {
     pthread_t thread;
     sem_t start;
     sem_t stopped;
+    int pause; /* microseconds between its calls */
     atomic_bool calling;
     atomic_bool wanted;
     target *tested; /* NULL ends the thread */
@@ -27,13 +31,20 @@ struct concurrent_calls {
     int running;
 };
 
+/* A thread that never pauses overlaps most with the call where cores are free. One that wakes from a pause interrupts
+ * the call where they are not. */
 static void *keep_calling(void *data) {
     caller *self = data;
+    prctl(PR_SET_TIMERSLACK, 1);
     while (TEMP_FAILURE_RETRY(sem_wait(&self->start)) == 0 && self->tested != NULL) {
         self->calling = true;
         do {
             self->tested->call(self->tested, &self->request, &self->reply, NULL);
-            sched_yield();
+            if (self->pause > 0) {
+                g_usleep((gulong)self->pause);
+            } else {
+                sched_yield();
+            }
         } while (self->wanted);
         sem_post(&self->stopped);
     }
@@ -85,6 +96,7 @@ bool concurrent_calls_start(concurrent_calls *self, const GPtrArray *calls, targ
     bool prepared = true;
     for (guint i = 0; prepared && i < calls_count(calls); i++) {
         caller *next = &self->callers[self->running];
+        next->pause = (self->running + (calls->len == 1)) * PAUSE_MICROSECONDS;
         calls_get(calls, i, &next->c);
         if (op_set_has(tested->ops, next->c.op)) {
             prepared = prepare(next, tested, like, error);

@@ -46,7 +46,8 @@ static bool is_slow(const job_event *event) {
 bool confirm_is_needed(const finding_list *findings, const job_event *event) {
     const run_context *context = findings->context;
     if (event->kind == EVENT_FINDING) {
-        return !finding_list_has(findings, event->found.key);
+        const fuzz_finding *entry = finding_list_find(findings, event->found.key);
+        return entry != NULL ? !entry->repeats : event->sighting == 1;
     }
     if (!is_slow(event)) {
         return true;

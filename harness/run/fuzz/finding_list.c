@@ -11,14 +11,19 @@ void finding_list_release(finding_list *self) {
     g_queue_clear_full(&self->unshrunk, g_free);
 }
 
-bool finding_list_has(const finding_list *self, const char *key) {
+fuzz_finding *finding_list_find(const finding_list *self, const char *key) {
     const GArray *findings = self->context->summary->findings;
     for (guint i = 0; i < findings->len; i++) {
         if (g_str_equal(g_array_index(findings, fuzz_finding, i).found.key, key)) {
-            return true;
+            return &g_array_index(findings, fuzz_finding, i);
         }
     }
-    return false;
+    return NULL;
+}
+
+bool finding_list_has(const finding_list *self, const char *key) {
+    const fuzz_finding *entry = finding_list_find(self, key);
+    return entry != NULL && entry->repeats;
 }
 
 /* A hang is taken on trust, since to see it again takes the whole time limit. */
@@ -84,7 +89,13 @@ static bool enter(finding_list *self, const finding_report *seen, const finding 
         context->called_off = true;
     }
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&context->lock);
-    g_array_append_val(context->summary->findings, entry);
+    fuzz_finding *unrepeated = finding_list_find(self, found->key);
+    if (unrepeated != NULL) {
+        g_free(unrepeated->path);
+        *unrepeated = entry;
+    } else {
+        g_array_append_val(context->summary->findings, entry);
+    }
     if (context->observer->finding != NULL) {
         context->observer->finding(context->observer->context, &entry);
     }
@@ -96,7 +107,8 @@ bool finding_list_add(finding_list *self, const finding_report *seen, GError **e
     for (int i = 0; i < seen->result->finding_count; i++) {
         const finding *found = &seen->result->findings[i];
         bool enough = settings->stop_on_finding && fuzz_summary_new_findings(self->context->summary) > 0;
-        if (!enough && !finding_list_has(self, found->key) && !enter(self, seen, found, error)) {
+        bool is_new = seen->repeats ? !finding_list_has(self, found->key) : finding_list_find(self, found->key) == NULL;
+        if (!enough && is_new && !enter(self, seen, found, error)) {
             return false;
         }
     }

@@ -25,9 +25,13 @@ typedef struct {
 
 void finding_list_release(finding_list *self);
 
+fuzz_finding *finding_list_find(const finding_list *self, const char *key);
+
+/* Whether it has a case of this key that repeats. */
 bool finding_list_has(const finding_list *self, const char *key);
 
-/* Enters each finding of the verdict that the run does not have yet. It may use the session. */
+/* Enters each finding of the verdict that the run does not have yet, or has only in a case that did not repeat.
+ * It may use the session. */
 bool finding_list_add(finding_list *self, const finding_report *seen, GError **error);
 
 /* Shrinks the finding that has waited longest, if time allows. */

@@ -10,7 +10,7 @@
 #include <opfuzz/variants.h>
 #include <xxhash.h>
 
-enum { DEVICE_POLL_MICROSECONDS = 2000, THREADS_ODDS = 16 };
+enum { DEVICE_POLL_MICROSECONDS = 2000, THREADS_ODDS = 16, RESENT_SIGHTINGS = 8 };
 
 /* Beside its soft timeout, a job allows a call this long for each element. */
 static const double seconds_an_element = 5e-7;
@@ -140,8 +140,11 @@ static void report_finding(runner *self, const finding *found) {
     if (ended_external_process(found)) {
         backoff_charge(&link->job->deadly, &self->c, found->kind == KIND_HANG ? COST_HANG : COST_RESTART);
     }
-    if (count_sighting(link->run, XXH3_64bits(found->key, strlen(found->key))) == 1) {
+    /* Later sightings are further chances for a finding whose first case did not repeat. */
+    int sighting = count_sighting(link->run, XXH3_64bits(found->key, strlen(found->key)));
+    if (sighting <= RESENT_SIGHTINGS && (sighting & (sighting - 1)) == 0) {
         event_init(&self->event, EVENT_FINDING, link->run, link->job_number, &self->c);
+        self->event.sighting = sighting;
         self->event.found = *found;
         exchange_send(link, &self->event);
     }
