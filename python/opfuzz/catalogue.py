@@ -119,7 +119,7 @@ def softplus(x: Tensor) -> Tensor:
 @elementwise
 def hardswish(x: Tensor) -> Tensor:
     """x * clip(x + 3, 0, 6) / 6"""
-    return x * of.either(of.clip(x + 3, 0, 6) / 6, of.clip(x / 6 + 0.5, 0, 1))
+    return of.either(x * of.clip(x + 3, 0, 6) / 6, x * of.clip(x / 6 + 0.5, 0, 1))
 
 
 @of.operator(gate="...", up="...")
@@ -206,7 +206,11 @@ def attention(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
     root = of.sqrt(scale)
     scores = of.either(q @ keys * scale, (q * scale) @ keys, (q * root) @ (keys * root))
     if causal:
-        scores = of.where(of.arange(k.shape[-2]) <= of.arange(q.shape[-2])[:, None], scores, -math.inf)
+        # A kernel may skip a hidden key, or add -inf to its score and weigh its value by 0. These differ for NaN, so
+        # such a value is also taken as inf, whose product with 0 is open.
+        seen = of.arange(k.shape[-2]) <= of.arange(q.shape[-2])[:, None]
+        scores = of.where(seen, scores, of.either(-math.inf, scores - math.inf))
+        v = of.either(v, of.where(v == v, v, math.inf))
     powers = of.exp(scores - of.max(scores, -1, keepdims=True))
     total = of.sum(powers, -1, keepdims=True)
     return of.either((powers / total) @ v, powers @ v / total)

@@ -126,7 +126,7 @@ RARE_RULE interval run_in_any_order(const step_losses *losses, const formula_run
     bool has_order = run->length > 2 || run->divisions > 0;
     const ieee_format *storage = has_order ? losses->storage : NULL;
     double min_normal = storage != NULL ? storage->min_normal : losses->min_normal;
-    double largest = storage != NULL ? storage->top_binade * (2 - storage->epsilon) : losses->largest;
+    double largest = storage != NULL ? largest_of(storage) : losses->largest;
 
     /* The reciprocal of a subnormal product is finite, but that product has lost digits, or is flushed. */
     bool tiny_divisor = (reach.denominators > (losses->flush_below > 0 ? 0 : 1)) && reach.large * min_normal > 1;

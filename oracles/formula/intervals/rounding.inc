@@ -124,9 +124,23 @@ RULE interval in_register(const step_losses *losses, interval a, double tiny) {
     return flush_below(a, losses->flush_below);
 }
 
+RULE double largest_of(const ieee_format *format) {
+    return format->top_binade * (2 - format->epsilon);
+}
+
+/* Holds a result in the call's 16-bit dtype, by the rules for binary32. */
 RARE_RULE interval in_storage(const step_losses *losses, interval a) {
-    a = rounded_or_not(a, losses->binding->dtype);
-    return flush_below(a, losses->flush_below > 0 ? losses->storage->min_normal : 0);
+    const ieee_format *format = losses->storage;
+    value_bounds ends = bounds_of(a);
+    if (ends.low > ends.high) {
+        return a;
+    }
+    if (!is_point(a) || ieee_round(format, ends.low) != ends.low) {
+        step_losses narrow = {.min_normal = format->min_normal, .largest = largest_of(format)};
+        a = lose_share(a, format->epsilon / 2 * losses->share);
+        a = in_register(&narrow, a, format->min_normal * format->epsilon * losses->share);
+    }
+    return flush_below(a, losses->flush_below > 0 ? format->min_normal : 0);
 }
 
 /* The end of every step that rounds. */
