@@ -37,6 +37,7 @@ typedef struct {
     char cflags[SETTING_TEXT_SIZE];
     char python[SETTING_TEXT_SIZE];
     char device[SETTING_TEXT_SIZE]; /* "" for the target's default */
+    char scopes[64];                /* a file with the scopes of known entries, which only grows; or "" */
     double timeout;                 /* seconds for one call; 0 lets the case's size decide */
     int64_t memory_limit;           /* bytes for one case's tensors */
 } check_settings;

@@ -12,6 +12,7 @@ const option_spec run_options[] = {
     {"seeds", "PATH", "your own case files, or a folder of them, to start from; repeatable"},
     {"max-elements", "N", "send no tensor with more elements than this, as for a slow simulator"},
     {"known", "FILE", "findings to report as known, which do not fail the run; repeatable"},
+    {"write-known", "FILE", "afterwards, measure each new finding and write the entries that cover it"},
     {"require", NULL, "exit with 3 if some size, layout or dtype was never checked"},
     {"json", NULL, "print one JSON document on standard output"},
     {"junit", "FILE", "write a JUnit file"},

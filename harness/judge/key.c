@@ -1,6 +1,7 @@
 #include "harness/judge/key.h"
 
 #include "harness/judge/conventions.h"
+#include "harness/judge/scopes/scope.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -34,8 +35,8 @@ static bool may_need_far_offsets(const op_case *c, const finding *found) {
     return found->kind == KIND_CRASH && strstr(found->detail, " in ") == NULL && case_has_far_offsets(c);
 }
 
-void key_assign(const check_settings *settings, const op_case *c, finding *found) {
-    g_autoptr(GString) key = g_string_new(NULL);
+char *key_of(const check_settings *settings, const op_case *c, const finding *found) {
+    GString *key = g_string_new(NULL);
     /* Results that go to the wrong places leave some elements wrong and some unwritten, which is one finding. */
     finding_kind kind = found->kind == KIND_UNWRITTEN && found->detail[0] != '\0' ? KIND_WRONG_VALUE : found->kind;
     g_string_printf(key, "%s.%s", c->op->name, finding_kind_name(kind));
@@ -47,7 +48,19 @@ void key_assign(const check_settings *settings, const op_case *c, finding *found
         g_autofree char *label = settings_target_label(settings, found->target);
         g_string_append_printf(key, "@%s", label);
     }
-    g_strlcpy(found->key, key->str, sizeof found->key);
+    return g_string_free(key, FALSE);
+}
+
+void key_assign(const check_settings *settings, const op_case *c, finding *found) {
+    g_autofree char *key = key_of(settings, c, found);
+    g_autoptr(GPtrArray) scopes = scopes_of(settings, key);
+    g_auto(finding_place) place = {0};
+    bool outside = false;
+    for (int i = 0; scopes != NULL && !outside && place_at_sample(&place, c, found, i); i++) {
+        outside = !scopes_cover(scopes, &place);
+    }
+    int length = (int)strcspn(key, "@");
+    g_snprintf(found->key, sizeof found->key, "%.*s%s%s", length, key, outside ? OUTSIDE_SCOPE : "", key + length);
 }
 
 bool keys_add(cause_finder *finder, const op_case *c, const trial_plan *plan, const verdict *unkeyed, verdict *result,

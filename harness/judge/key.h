@@ -7,6 +7,12 @@
 /* Raised whenever the same failure would get another key. */
 enum { KEY_VERSION = 1 };
 
+/* It ends the key, before any "@", of a finding that lies outside the scopes of its known entries. */
+#define OUTSIDE_SCOPE ".outside-scope"
+
+/* The key without that ending. Free it. */
+char *key_of(const check_settings *settings, const op_case *c, const finding *found);
+
 /* Keys a finding from its own fields and its case. A wrong value needs the `detail` that keys_add gives it. */
 void key_assign(const check_settings *settings, const op_case *c, finding *found);
 

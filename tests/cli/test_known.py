@@ -70,7 +70,7 @@ def test_a_known_finding_does_not_hide_another_in_the_case():
     "text, cause",
     [
         ("AddExample.hang why", "line 1: a known list starts with"),
-        ("opfuzz-known 2", "version"),
+        ("opfuzz-known 3", "version"),
         ("opfuzz-known 1\nkey-version 0", "line 2: keys of version"),
         ("opfuzz-known 1\nAddExample.hang", "needs a reason"),
         ("opfuzz-known 1\ntarget", "needs a name"),

@@ -2,6 +2,7 @@
 #include "harness/cli/command.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/fuzz_display.h"
+#include "harness/cli/known_options.h"
 #include "harness/cli/output.h"
 #include "harness/cli/run_options.h"
 #include "harness/cli/shared_options.h"
@@ -115,14 +116,14 @@ static exit_status run(arguments *given, GError **error) {
     if (folder == NULL) {
         return STATUS_BAD_INPUT;
     }
-    g_autoptr(known_list) known = known_list_create(arguments_all(given, "known"), checks, error);
+    g_autoptr(known_list) known = read_known_list(given, checks, error);
     g_autoptr(session) checking = known != NULL ? session_create(checks, error) : NULL;
     if (checking == NULL || !fuzz_fit_search(checking, arguments_has(given, "op"), &settings.fuzzing.search, error)) {
         summaries_write_failure(folder->path, (*error)->message, settings.junit_path, NULL);
         return STATUS_BAD_INPUT;
     }
     settings.fuzzing.known = known;
-    return run_night(given, checking, folder, &settings, error);
+    return write_known_of_run(given, checking, &settings.fuzzing, run_night(given, checking, folder, &settings, error));
 }
 
 const command campaign_command = {

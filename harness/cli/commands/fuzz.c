@@ -1,6 +1,7 @@
 #include "harness/base/files.h"
 #include "harness/cli/command.h"
 #include "harness/cli/fuzz_display.h"
+#include "harness/cli/known_options.h"
 #include "harness/cli/output.h"
 #include "harness/cli/run_options.h"
 #include "harness/cli/shared_options.h"
@@ -108,7 +109,7 @@ static exit_status run(arguments *given, GError **error) {
     if (!read_check_settings(given, checks, error) || !read_settings(given, checks, &settings, error)) {
         return STATUS_BAD_INPUT;
     }
-    g_autoptr(known_list) known = known_list_create(arguments_all(given, "known"), checks, error);
+    g_autoptr(known_list) known = read_known_list(given, checks, error);
     g_autoptr(campaign_folder) folder = known != NULL ? campaign_folder_visit(settings.folder, error) : NULL;
     g_autoptr(session) checking = folder != NULL ? session_create(checks, error) : NULL;
     if (checking == NULL || !fuzz_fit_search(checking, arguments_has(given, "op"), &settings.search, error)) {
@@ -116,7 +117,7 @@ static exit_status run(arguments *given, GError **error) {
     }
     settings.known = known;
     settings.interrupted = catch_signals();
-    return run_and_report(given, checking, &settings, error);
+    return write_known_of_run(given, checking, &settings, run_and_report(given, checking, &settings, error));
 }
 
 const command fuzz_command = {

@@ -2,6 +2,7 @@
 #include "harness/base/files.h"
 #include "harness/base/names.h"
 #include "harness/cli/command.h"
+#include "harness/cli/known_options.h"
 #include "harness/cli/output.h"
 #include "harness/cli/shared_options.h"
 #include "harness/formats/case_file/case_file.h"
@@ -163,7 +164,7 @@ static exit_status run(arguments *given, GError **error) {
     for (const char *const *path = arguments_operands(given); *path != NULL; path++) {
         case_file_define_formulas(*path);
     }
-    g_autoptr(known_list) known = known_list_create(arguments_all(given, "known"), &settings, error);
+    g_autoptr(known_list) known = read_known_list(given, &settings, error);
     g_autoptr(session) checking = known != NULL ? session_create(&settings, error) : NULL;
     if (checking == NULL) {
         return STATUS_BAD_INPUT;
@@ -173,12 +174,13 @@ static exit_status run(arguments *given, GError **error) {
     for (const char *const *path = arguments_operands(given); *path != NULL; path++) {
         replay_path(running, *path);
     }
-    return finish(running, given, error);
+    return write_known_of_cases(given, checking, known, ops, finish(running, given, error));
 }
 
 static const option_spec replay_options[] = {
     {"op", "NAME", "replay only this operator's cases, and judge them by this build of a formula; repeatable"},
     {"known", "FILE", "findings to report as known, which do not fail the run; repeatable"},
+    {"write-known", "FILE", "afterwards, measure each new finding and write the entries that cover it"},
     {"verbose", NULL, "list passes and skips too, and what a failing target printed"},
     {"json", NULL, "print one JSON document"},
     {"junit", "FILE", "write a JUnit file"},

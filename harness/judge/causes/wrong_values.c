@@ -1,7 +1,15 @@
 #include "harness/judge/causes/finder.h"
+#include "harness/judge/key.h"
+#include "harness/judge/scopes/scope.h"
 #include "harness/judge/values.h"
 
-enum { LONGEST_NARROWED_CELL = 1 << 13, LONGEST_RECORDED_CELL = 1 << 17, NO_MISTAKE = -1 };
+enum {
+    LONGEST_NARROWED_CELL = 1 << 13,
+    LONGEST_RECORDED_CELL = 1 << 17,
+    MOST_CELL_WORK = 1 << 26,
+    MOST_RESORTS = 4,
+    NO_MISTAKE = -1
+};
 
 typedef struct {
     cause_finder *finder;
@@ -9,9 +17,14 @@ typedef struct {
     const finding *group; /* in hand */
     GArray *pending;      /* mismatches that have no finding yet */
     verdict *sorted;
-    wrong_element element; /* that mistakes are being tried on */
-    const char *position;  /* what the case needs, once that has been asked */
-    bool long_cell_seen;   /* one that could not be narrowed, which is dear to learn again */
+    wrong_element element;   /* that mistakes are being tried on */
+    const char *position;    /* what the case needs, once that has been asked */
+    bool long_cell_seen;     /* one that could not be narrowed, which is dear to learn again */
+    const char *scoped_word; /* the latest whose known entries were looked up */
+    GPtrArray *scopes;
+    finding_place place;
+    bool was_outside;
+    bool outside[VERDICT_MAX_FINDINGS]; /* by finding: its elements lie outside those entries */
 } sorter;
 
 static int slot_of(const sorter *self, const mismatch *wrong) {
@@ -44,18 +57,39 @@ static int pick_samples(const sorter *self, mismatch samples[FINDING_SAMPLES]) {
     return drawn.sample_count;
 }
 
+static bool is_outside_scope(sorter *self, const char *word, const mismatch *wrong) {
+    if (word != self->scoped_word) {
+        finding named = {.kind = KIND_WRONG_VALUE, .target = self->group->target};
+        g_strlcpy(named.detail, word, sizeof named.detail);
+        g_autofree char *key = key_of(self->finder->settings, self->c, &named);
+        g_clear_pointer(&self->scopes, g_ptr_array_unref);
+        self->scopes = scopes_of(self->finder->settings, key);
+        self->scoped_word = word;
+        self->place.work = 0;
+    }
+    /* The cells of a long scan add up to its square. Past a limit, the last answer stands for the rest. */
+    if (self->scopes == NULL || self->place.work > MOST_CELL_WORK) {
+        return self->scopes != NULL && self->was_outside;
+    }
+    place_at_element(&self->place, self->c, slot_of(self, wrong),
+                     (finding_sample){wrong->index, wrong->got, wrong->wanted});
+    self->was_outside = !scopes_cover(self->scopes, &self->place);
+    return self->was_outside;
+}
+
 /* A finding speaks of one output, that of its first mismatch. */
-static void file_under(sorter *self, const char *word, const mismatch *wrong) {
+static void file_under(sorter *self, const char *word, bool outside, const mismatch *wrong) {
     verdict *sorted = self->sorted;
     finding *found = sorted->findings;
-    while (found < sorted->findings + sorted->finding_count && !g_str_equal(found->detail, word)) {
+    while (found < sorted->findings + sorted->finding_count &&
+           (!g_str_equal(found->detail, word) || self->outside[found - sorted->findings] != outside)) {
         found++;
     }
     if (found == sorted->findings + VERDICT_MAX_FINDINGS) {
         return;
     }
     if (found == sorted->findings + sorted->finding_count) {
-        sorted->finding_count++;
+        self->outside[sorted->finding_count++] = outside;
         *found = (finding){.kind = KIND_WRONG_VALUE, .target = self->group->target, .slot = slot_of(self, wrong)};
         found->rule = wrong->rule;
         found->miss = miss_of(self->c, wrong);
@@ -67,16 +101,22 @@ static void file_under(sorter *self, const char *word, const mismatch *wrong) {
     }
 }
 
-/* Files the group's pending mismatches under one word, but for one element that has a word of its own. */
-static void file_group(sorter *self, const char *word, int64_t other_index, const char *other_word) {
+/* Files the group's pending mismatches under one word, but for one element that has a word of its own. With
+ * `may_wait`, those outside the word's known entries stay, since they may have another cause than the samples. */
+static void file_group(sorter *self, const char *word, int64_t other_index, const char *other_word, bool may_wait) {
     guint kept = 0;
+    bool is_first = true;
     for (guint i = 0; i < self->pending->len; i++) {
         mismatch wrong = g_array_index(self->pending, mismatch, i);
-        if (in_group(self, &wrong)) {
-            file_under(self, wrong.index == other_index ? other_word : word, &wrong);
+        const char *own = wrong.index == other_index ? other_word : word;
+        bool belongs = in_group(self, &wrong);
+        bool outside = belongs && is_outside_scope(self, own, &wrong);
+        if (belongs && (!outside || !may_wait || is_first || wrong.index == other_index)) {
+            file_under(self, own, outside, &wrong);
         } else {
             g_array_index(self->pending, mismatch, kept++) = wrong;
         }
+        is_first = is_first && !belongs;
     }
     g_array_set_size(self->pending, kept);
 }
@@ -86,7 +126,7 @@ static void confirm_mistake(sorter *self, int number) {
     const char *name = op_triage_of(self->c->op)->mistakes[number].name;
     self->finder->confirmed |= MISTAKE_BIT(number);
     if (case_work(self->c) > LARGEST_MODELLED) {
-        file_group(self, name, -1, name);
+        file_group(self, name, -1, name, false);
         return;
     }
     g_autoptr(GArray) explained = g_array_new(FALSE, FALSE, sizeof(mismatch));
@@ -95,7 +135,8 @@ static void confirm_mistake(sorter *self, int number) {
         take_explained(self->finder, self->c, self->finder->confirmed, self->pending, explained);
     }
     for (guint i = 0; i < explained->len; i++) {
-        file_under(self, name, &g_array_index(explained, mismatch, i));
+        const mismatch *wrong = &g_array_index(explained, mismatch, i);
+        file_under(self, name, is_outside_scope(self, name, wrong), wrong);
     }
 }
 
@@ -238,11 +279,11 @@ static const char *name_sample(sorter *self, const mismatch *sample) {
 /* The last sample is named apart from the rest, since a wrong tail hides behind any other fault. */
 static void sort_group(sorter *self) {
     mismatch samples[FINDING_SAMPLES];
-    for (int count = 0; (count = pick_samples(self, samples)) > 0;) {
+    for (int count = 0, round = 0; (count = pick_samples(self, samples)) > 0; round++) {
         const char *first = name_sample(self, &samples[0]);
         const char *last = first != NULL && count > 1 ? name_sample(self, &samples[count - 1]) : first;
         if (last != NULL) {
-            file_group(self, first, samples[count - 1].index, last);
+            file_group(self, first, samples[count - 1].index, last, round < MOST_RESORTS);
         }
     }
 }
@@ -265,4 +306,6 @@ void sort_wrong_values(cause_finder *finder, GArray *mismatches, const verdict *
         value_finding_describe(self.c, &sorted->findings[i], unkeyed->cut_short);
     }
     wrong_element_release(&self.element);
+    place_release(&self.place);
+    g_clear_pointer(&self.scopes, g_ptr_array_unref);
 }
