@@ -22,6 +22,7 @@ def parse_arguments() -> argparse.Namespace:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("faults", nargs="*", metavar="FAULT", help="names, or patterns like 'cummin-*'; default: all")
     parser.add_argument("--series", action="append", choices=trials.SERIES, help="repeatable; default: all")
+    parser.add_argument("--feedback", action="store_true", help="the series with and without each kind of feedback")
     parser.add_argument("--seed", action="append", type=int, metavar="N", help="repeatable; default: 1, 2 and 3")
     parser.add_argument("--no-giant", action="store_true", help="leave out the faults that need gigabytes")
     parser.add_argument("--limit", type=float, metavar="SECONDS", help="CPU time for a trial; default: by series")
@@ -36,18 +37,23 @@ def parse_arguments() -> argparse.Namespace:
     action.add_argument("--triage", action="store_true",
                         help="count each fault's findings, and check their sizes and causes; takes one seed, and no "
                         "giant fault")
-    parser.add_argument("--only", choices=("native", "formulas"), help="the faults of one kind of operator")
+    parser.add_argument("--only", choices=("native", "formulas", "standalone"), help="one group of faults")
     args = parser.parse_args()
     args.no_giant |= args.triage
+    try:
+        plant.names()
+    except plant.PlantError as error:
+        parser.error(str(error))
     names: set[str] = set()
     for pattern in args.faults or ["*"]:
         names.update(fnmatch.filter(plant.names(), pattern)
                      or parser.error(f"no fault is named {pattern!r}; benchmarks/faults/plant.py --list shows them"))
     args.faults = [fault for fault in map(plant.load, sorted(names)) if not (fault.is_giant and args.no_giant)]
-    args.faults = [fault for fault in args.faults if args.only in (None, "formulas" if fault.is_formula else "native")]
+    args.faults = [fault for fault in args.faults if args.only in (None, fault.group)]
     if not args.faults:
         parser.error("the options leave out every fault that is named")
-    args.series = [trials.SERIES[name] for name in dict.fromkeys(args.series or trials.SERIES)]
+    chosen = [series.name for series in trials.FEEDBACK] if args.feedback else args.series or trials.SERIES
+    args.series = [trials.SERIES[name] for name in dict.fromkeys(chosen)]
     args.seed = list(dict.fromkeys(args.seed or [1, 2, 3]))
     return args
 
@@ -86,7 +92,7 @@ def main() -> int:
     try:
         bench = Workbench(args.build, args.out)
         if args.prove:
-            return 0 if all([prove(bench, fault) for fault in args.faults if not fault.is_formula]) else 1
+            return 0 if all([prove(bench, fault) for fault in args.faults if fault.has_case]) else 1
         if args.triage:
             return 0 if triage_benchmark.run(bench, args.faults, args.seed[0], args.runs) else 1
         results = collect(bench, args)

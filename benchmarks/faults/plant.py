@@ -15,8 +15,12 @@ invalid or too large for that corpus. planted/NAME/fault.json holds:
 
 formulas/faults.json holds the same, by name, for the catalogue's operators. Their edits are to formulas/FILE, and they
 have no stored case.
+
+A fault that is no small edit is one file in standalone/, and one line in standalone/faults.csv. The file is a whole
+plug-in in C or C++, which is sound unless FAULT is defined. It may include the files of "../sound/".
 """
 import argparse
+import csv
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +31,7 @@ from typing import Any
 SOUND = Path(__file__).resolve().parent / "sound"
 PLANTED = SOUND.parent / "planted"
 FORMULAS = SOUND.parent / "formulas"
+STANDALONE = SOUND.parent / "standalone"
 REGRESSIONS = SOUND.parents[2] / "corpora" / "regressions" / "faults"
 SOURCES = {
     "AddExample": "add_example.c",
@@ -69,6 +74,7 @@ class Fault:
     cause: str | None
     flags: list[str]
     edits: list[Edit]
+    file: str | None = None  # in standalone/
 
     @property
     def case(self) -> Path:
@@ -81,23 +87,44 @@ class Fault:
 
     @property
     def is_formula(self) -> bool:
-        return self.operator in FORMULA_SOURCES
+        return self.operator not in SOURCES
+
+    @property
+    def has_case(self) -> bool:
+        return self.file is None and not self.is_formula
+
+    @property
+    def group(self) -> str:
+        return "standalone" if self.file else "formulas" if self.is_formula else "native"
 
     @property
     def sound(self) -> Path:
         """The plug-in without the fault."""
+        if self.file:
+            return STANDALONE / self.file
         return FORMULAS / FORMULA_SOURCES[self.operator] if self.is_formula else SOUND / "all.c"
 
     @property
     def options(self) -> list[str]:
         """All that `opfuzz fuzz` needs besides the target."""
-        return ["--op", self.operator, *self.flags] if self.is_formula else self.flags
+        return ["--op", self.operator, *self.flags] if self.is_formula or self.file else self.flags
+
+
+def standalone_descriptions() -> dict[str, dict[str, Any]]:
+    with (STANDALONE / "faults.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    for row in rows:
+        if None in row or None in row.values() or not (STANDALONE / row["file"]).is_file():
+            raise PlantError(f"faults.csv: the line of {row['file']} needs six cells, and its file in standalone/")
+    return {Path(row["file"]).stem: {**row, "version": 1, "flags": row["flags"].split(), "cause": None, "edits": []}
+            for row in rows}
 
 
 @cache
 def descriptions() -> dict[str, dict[str, Any]]:
     listed = json.loads((FORMULAS / "faults.json").read_text(encoding="utf-8"))
     return {
+        **standalone_descriptions(),
         **{name: {"version": listed["version"], "flags": [], **fields} for name, fields in listed["faults"].items()},
         **{path.parent.name: json.loads(path.read_text(encoding="utf-8")) for path in PLANTED.glob("*/fault.json")},
     }
@@ -122,6 +149,8 @@ def edited(faults: Sequence[Fault]) -> dict[str, str]:
     paths = [*SOUND.glob("*.[ch]"), *FORMULAS.glob("*.[ch]")]
     texts = {path.name: path.read_text(encoding="utf-8").replace("../sound/", "") for path in paths}
     for fault in faults:
+        if fault.file:
+            texts[fault.file] = "#define FAULT\n" + fault.sound.read_text(encoding="utf-8").replace("../sound/", "")
         for edit in fault.edits:
             matches = texts.get(edit.file, "").count(edit.old)
             if matches != 1:
@@ -137,15 +166,15 @@ def plant(fault_names: Sequence[str], folder: Path) -> Path:
     shared header reaches every operator.
     """
     faults = [load(name) for name in fault_names]
-    if folder.resolve() in (SOUND, FORMULAS):
+    if folder.resolve() in (SOUND, FORMULAS, STANDALONE):
         raise PlantError("faults go in a copy, not in the sound plug-in's own folder")
     texts = edited(faults)
     folder.mkdir(parents=True, exist_ok=True)
     for file, text in texts.items():
         (folder / file).write_text(text, encoding="utf-8")
-    sources = {(SOURCES | FORMULA_SOURCES)[fault.operator] for fault in faults}
-    if len(sources) > 1 and any(fault.is_formula for fault in faults):
-        raise PlantError("a fault in a formula's kernel goes only with others in the same file")
+    sources = {fault.file or (SOURCES | FORMULA_SOURCES)[fault.operator] for fault in faults}
+    if len(sources) > 1 and not all(fault.has_case for fault in faults):
+        raise PlantError("a standalone fault, or one in a formula's kernel, goes only with others in the same file")
     return folder / (sources.pop() if len(sources) == 1 else "all.c")
 
 

@@ -1,10 +1,10 @@
 """The benchmark's results as Markdown."""
 import math
 from collections.abc import Callable, Iterable, Sequence
-from statistics import median_high
+from statistics import median, median_high
 
 import plant
-from trials import ALLCLOSE, SERIES, Result, Series
+from trials import ALLCLOSE, FEEDBACK, LIBFUZZER, SERIES, Result, Series
 
 
 def number(value: float) -> str:
@@ -58,6 +58,25 @@ def summary(results: Sequence[Result], giants: set[str]) -> str:
                   "CPU seconds: median / 90% / worst", "Median cases"], rows)
 
 
+def feedback(results: Sequence[Result]) -> str:
+    """Compares trials of one fault and seed. A miss counts as its limit, so a ratio may be understated."""
+    def spent(result: Result) -> float:
+        return result.cpu if result.key else result.trial.limit
+
+    guided = {(result.trial.fault, result.trial.seed): result for result in select(results, LIBFUZZER)}
+    rows = []
+    for series in FEEDBACK[1:]:
+        pairs = [(guided[key], result) for result in select(results, series)
+                 if (key := (result.trial.fault, result.trial.seed)) in guided]
+        if pairs:
+            ratios = [spent(without) / spent(every) for every, without in pairs]
+            rows.append([series.title, str(len(pairs)), number(median(spent(every) for every, _ in pairs)),
+                         number(median(spent(without) for _, without in pairs)),
+                         str(sum(ratio >= 2 for ratio in ratios)), str(sum(ratio <= 1 / 2 for ratio in ratios))])
+    return table(["Search", "Trials", "Median CPU seconds with all feedback", "Without", "Trials twice as slow without",
+                  "Twice as fast"], rows) if rows else ""
+
+
 def cell(results: Sequence[Result]) -> str:
     """The seconds of each seed, then the most CPU seconds that a successful one took."""
     found = [result.cpu for result in results if result.key]
@@ -75,8 +94,9 @@ def per_fault(results: Sequence[Result], faults: Sequence[plant.Fault]) -> str:
 
 def report(results: Sequence[Result]) -> str:
     faults = [plant.load(name) for name in {result.trial.fault for result in results}]
-    parts = [summary(results, {fault.name for fault in faults if fault.is_giant}), per_fault(results, faults)]
+    parts = [summary(results, {fault.name for fault in faults if fault.is_giant}), feedback(results),
+             per_fault(results, faults)]
     builds = {result.trial.build for result in results if result.trial.series != ALLCLOSE.name}
     if len(builds) > 1:
         parts.append(f"These results come from {len(builds)} different builds of opfuzz.")
-    return "\n\n".join(parts)
+    return "\n\n".join(filter(None, parts))

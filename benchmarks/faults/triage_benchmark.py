@@ -61,7 +61,7 @@ def names_cause(bench: Workbench, fault: plant.Fault, case: Path) -> bool:
 
 def measure(bench: Workbench, fault: plant.Fault, seed: int, runs: int) -> Measurement:
     cases = fuzz(bench, [fault], seed, runs)
-    named = None if fault.cause is None else (fault.is_formula or names_cause(bench, fault, fault.case)) and any(
+    named = None if fault.cause is None else (not fault.has_case or names_cause(bench, fault, fault.case)) and any(
         names_cause(bench, fault, case) for case in cases.values())
     return Measurement(fault, {key: input_elements(case) for key, case in cases.items()}, named)
 

@@ -1,5 +1,6 @@
 """The benchmark's series, one trial of each, and the file that keeps the results."""
 import json
+import sys
 import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -20,23 +21,28 @@ class Series:
     every_seed: bool = False
     giants: bool = False
     all_operators: bool = False
-    formulas: bool = True  # it takes the faults of the catalogue's operators too
+    formulas: bool = True  # it takes standalone faults, and those of the catalogue's operators, too
 
     def seeds(self, fault: plant.Fault, seeds: list[int]) -> list[int]:
-        if (fault.is_formula and not self.formulas) or (self is AS_FORMULA and not suits_a_formula(fault)):
+        if (not fault.has_case and not self.formulas) or (self is AS_FORMULA and not suits_a_formula(fault)):
             return []
         if fault.is_giant:
             return seeds[:1] if self.giants else []
         return seeds if self.every_seed else seeds[:1]
 
 
-LIBFUZZER = Series("libfuzzer", "libFuzzer", 30, every_seed=True, giants=True)
+LIBFUZZER = Series("libfuzzer", "libFuzzer", 60, every_seed=True, giants=True)
 AFL = Series("afl", "AFL++", 120, ("--engine", "afl"), every_seed=True, giants=True)
 ALL_FIVE = Series("all-five", "libFuzzer, five operators", 60, all_operators=True, formulas=False)
-NO_FEEDBACK = Series("no-feedback", "No feedback", 10, ("--no-feedback",))
+NO_FEEDBACK = Series("no-feedback", "No feedback", LIBFUZZER.limit, ("--no-feedback",), every_seed=True)
+KINDS = ("edges", "features", "comparisons")
+WITHOUT_ONE = [Series(f"no-{kind}", f"No {kind}", LIBFUZZER.limit,
+                      ("--feedback", ",".join(other for other in KINDS if other != kind)), every_seed=True)
+               for kind in KINDS]
+FEEDBACK = [LIBFUZZER, *WITHOUT_ONE, NO_FEEDBACK]
 ALLCLOSE = Series("allclose", "Uniform, allclose", 10, formulas=False)
 AS_FORMULA = Series("as-formula", "libFuzzer, native operator as a formula", 30, formulas=False)
-SERIES = {series.name: series for series in (LIBFUZZER, AFL, ALL_FIVE, AS_FORMULA, NO_FEEDBACK, ALLCLOSE)}
+SERIES = {series.name: series for series in (LIBFUZZER, AFL, ALL_FIVE, AS_FORMULA, *FEEDBACK, ALLCLOSE)}
 NATIVE_FORMULAS = {"AddExample": "add_example", "Xlog1py": "xlog1py"}
 
 
@@ -78,18 +84,21 @@ def fuzz(bench: Workbench, trial: Trial) -> Result:
     # The CPU limit is what ends a run; a budget in wall time would shrink on a busy machine.
     budget = ["--time", "24h"] if trial.runs is None else ["--runs", str(trial.runs)]
     with tempfile.TemporaryDirectory() as fresh:
-        words = ["fuzz", "--stop-on-finding", "--no-shrink", "--seed", trial.seed, "--out", fresh]
+        options = [*series.flags, *fault.options]
         if series is AS_FORMULA:
-            words += ["--op", f"{plant.FORMULAS / 'natives.py'}:{NATIVE_FORMULAS[fault.operator]}"]
+            options += ["--op", f"{plant.FORMULAS / 'natives.py'}:{NATIVE_FORMULAS[fault.operator]}"]
         target = bench.target(fault, all_operators=series.all_operators)
-        run, cpu = bench.opfuzz([*words, *budget, *series.flags, *fault.options], target, trial.limit)
+        bench.compile(options, target)
+        words = ["fuzz", "--stop-on-finding", "--no-shrink", "--seed", trial.seed, "--out", fresh]
+        run, cpu = bench.opfuzz([*words, *budget, *options], target, trial.limit)
         if not run["findings"]:
             return Result(trial, None, run["seconds"], run["cases"], cpu)
         found = run["findings"][0]
         if not bench.passes_on_sound(Path(found["case"]), fault):
             raise BenchmarkError(f"{trial}: the case of {found['key']} does not pass on the sound plug-in either")
-        if fault.is_formula and bench.verdicts(Path(found["case"]), target) != ["fail"]:
-            raise BenchmarkError(f"{trial}: the case of {found['key']} does not fail again")
+        if not fault.has_case and bench.verdicts(Path(found["case"]), target) != ["fail"]:
+            print(f"{fault.name}: the case of {found['key']} does not fail again, so it is a miss", file=sys.stderr)
+            return Result(trial, None, run["seconds"], run["cases"], cpu)
         return Result(trial, found["key"], found["seconds"], found["cases"], cpu)
 
 

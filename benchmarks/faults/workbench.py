@@ -3,7 +3,6 @@ import hashlib
 import json
 import math
 import os
-import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -35,12 +34,8 @@ class Workbench:
         self.program = self.build / "bin" / "opfuzz"
         if not self.program.exists():
             raise BenchmarkError(f"{self.program} is missing; run scripts/build first")
-        for part in ("compilers", "cache"):
-            (self.folder / part).mkdir(parents=True, exist_ok=True)
-        for compiler in filter(shutil.which, ("clang", "afl-clang-fast")):
-            link = self.folder / "compilers" / compiler
-            link.unlink(missing_ok=True)
-            link.symlink_to(HERE / "cached-compiler")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.environment = {**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache")}
 
     @cached_property
     def build_digest(self) -> str:
@@ -53,25 +48,20 @@ class Workbench:
         source = plant.plant(names, self.folder / "sources" / "+".join(names))
         return source.with_name("all.c") if all_operators else source
 
-    def opfuzz(self, words: Sequence[object], target: Path, cpu_limit: float = math.inf) -> tuple[Any, float]:
-        """Returns a command's JSON and its CPU seconds. Compiling counts neither there nor toward the limit."""
-        with tempfile.NamedTemporaryFile() as spent:
-            def compiling() -> float:
-                return sum(map(float, Path(spent.name).read_text().split()))
+    def compile(self, options: Sequence[str], target: Path) -> None:
+        """A run of one case leaves the plug-in in opfuzz's cache, so that the next run's time is all search."""
+        with tempfile.TemporaryDirectory() as scratch:
+            words = ["fuzz", "--runs", "1", "--no-shrink", "--out", scratch, "--target", str(target), *options]
+            metering.run([str(self.program), *(word for word in words if word != "--giant")], self.environment,
+                         lambda _: False)
 
-            shared = [*plant.SOUND.iterdir(), *(ROOT / "include").rglob("*")]
-            environment = {
-                **os.environ,
-                "PATH": f"{self.folder / 'compilers'}:{os.environ['PATH']}",
-                "FAULTS_CACHE": str(self.folder / "cache"),
-                "FAULTS_SOURCES": digest([*target.parent.iterdir(), *shared]),
-                "FAULTS_SPENT": spent.name,
-            }
-            command = [str(word) for word in (self.program, *words, "--target", target, "--json")]
-            finished = metering.run(command, environment, lambda cpu: cpu - compiling() >= cpu_limit)
-            if finished.status not in (0, 1):
-                raise BenchmarkError(f"{' '.join(command)} exited with {finished.status}:\n{finished.errors}")
-            return json.loads(finished.output), finished.cpu - compiling()
+    def opfuzz(self, words: Sequence[object], target: Path, cpu_limit: float = math.inf) -> tuple[Any, float]:
+        """Returns a command's JSON and its CPU seconds."""
+        command = [str(word) for word in (self.program, *words, "--target", target, "--json")]
+        finished = metering.run(command, self.environment, lambda cpu: cpu >= cpu_limit)
+        if finished.status not in (0, 1):
+            raise BenchmarkError(f"{' '.join(command)} exited with {finished.status}:\n{finished.errors}")
+        return json.loads(finished.output), finished.cpu
 
     def verdicts(self, cases: Path, target: Path) -> list[str]:
         """No Python is at hand, since a saved case carries its formula."""

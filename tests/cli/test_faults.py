@@ -32,7 +32,7 @@ def test_every_fault_fits_the_sound_plugin_and_has_a_case():
     faults = [plant.load(name) for name in plant.names()]
     for fault in faults:
         assert plant.edited([fault]) != plant.edited([]), fault.name
-        assert fault.is_formula or json.loads(fault.case.read_text())["op"] == fault.operator, fault.name
+        assert not fault.has_case or json.loads(fault.case.read_text())["op"] == fault.operator, fault.name
     assert set(REGRESSIONS.iterdir()) <= {fault.case for fault in faults}
 
 
@@ -68,3 +68,10 @@ def test_the_script_reports_finds_and_misses_and_resumes():
     assert "| 1 of 1 |" in first.stdout and "AddExample.wrong-value.integer-saturation" in first.stderr
     again = benchmark(*words, "2000")
     assert (again.stdout, again.stderr) == (first.stdout, "")
+
+
+def test_a_standalone_fault_is_timed_with_and_without_feedback():
+    words = ["example-two-extents", "--series", "libfuzzer", "--series", "no-comparisons", "--seed", "1"]
+    table = benchmark(*words, "--runs", "6000").stdout
+    assert "| libFuzzer | 60 | 1 of 1 |" in table and "| No comparisons | 60 | 0 of 1 |" in table
+    assert "| No comparisons | 1 |" in table
