@@ -33,9 +33,7 @@ void calls_add(GPtrArray *calls, const op_case *c) {
     g_auto(op_case) call = {0};
     case_copy(&call, c);
     case_drop_recordings(&call);
-    size_t size = wire_encode(&call, NULL, 0);
-    uint8_t *bytes = g_malloc(size);
-    g_ptr_array_add(calls, g_bytes_new_take(bytes, wire_encode(&call, bytes, size)));
+    g_ptr_array_add(calls, wire_encode_bytes(&call));
 }
 
 void calls_get(const GPtrArray *calls, guint position, op_case *c) {

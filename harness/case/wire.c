@@ -226,3 +226,9 @@ bool wire_decode(const uint8_t *bytes, size_t size, int64_t memory_limit, op_cas
     }
     return case_check_size(c, memory_limit, error) && case_check_overlap(c, error) && case_check_work(c, error);
 }
+
+GBytes *wire_encode_bytes(const op_case *c) {
+    size_t size = wire_encode(c, NULL, 0);
+    uint8_t *bytes = g_malloc(size);
+    return g_bytes_new_take(bytes, wire_encode(c, bytes, size));
+}

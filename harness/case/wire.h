@@ -12,6 +12,9 @@ enum { WIRE_ENGINE_LIMIT = 1 << 16 };
  */
 size_t wire_encode(const op_case *c, uint8_t *bytes, size_t capacity);
 
+/* The same, of any length. */
+GBytes *wire_encode_bytes(const op_case *c);
+
 /* Whether the bytes start as an encoding of any version does. */
 bool wire_recognize(const uint8_t *bytes, size_t size);
 

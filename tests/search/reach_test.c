@@ -190,6 +190,22 @@ static bool group_past_16_bits(const op_case *c) {
     return swiglu_groups_read(c, INT32_MAX, &groups) && MAX(groups.sizes[0], groups.sizes[groups.count - 1]) > 1 << 16;
 }
 
+static bool two_large_extents(const op_case *c) {
+    return extent(c->operands, 0) > 4096 && extent(c->operands, 1) > 4096;
+}
+
+static bool rows_of_a_models_width(const op_case *c) {
+    return extent(c->operands, 0) == 11008 && extent(c->operands, 1) > 1;
+}
+
+static bool a_vocabulary(const op_case *c) {
+    return extent(c->operands, 0) == 50257;
+}
+
+static bool rows_past_the_launch_limit_in_tiles(const op_case *c) {
+    return extent(c->operands, 1) > INT64_C(65535) * 32 && extent(c->operands, 0) > 1;
+}
+
 #define WANT(name, test)                                                                                               \
     { &name##_descriptor, #name ": " #test, test }
 
@@ -205,6 +221,10 @@ static const struct {
     WANT(add_example, past_exact_floats),
     WANT(add_example, misaligned_output_alone),
     WANT(add_example, far_output),
+    WANT(add_example, two_large_extents),
+    WANT(add_example, rows_past_the_launch_limit_in_tiles),
+    WANT(xlog1py, rows_of_a_models_width),
+    WANT(cummin, a_vocabulary),
     WANT(add_example, far_by_two_axes),
     WANT(xlog1py, fast_path_with_a_tail),
     WANT(xlog1py, whole_tiles),

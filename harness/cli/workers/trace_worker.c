@@ -45,10 +45,10 @@ static site *visit(const void *address) {
     return at;
 }
 
-static void append(const site *at, int which, int64_t wanted, int64_t observed) {
+static void append(const site *at, int which, bool is_literal, int64_t wanted, int64_t observed) {
     if (trace.count < MOST_COMPARISONS) {
         uint32_t key = (uint32_t)random_mix((uint64_t)at->number << 32 | (uint32_t)which);
-        trace.entries[trace.count++] = (comparison){key, wanted == observed, wanted, {observed, observed}};
+        trace.entries[trace.count++] = (comparison){key, wanted == observed, is_literal, wanted, {observed, observed}};
     }
 }
 
@@ -56,7 +56,7 @@ static void note_constants(const void *address, int64_t observed, const int64_t 
     site *at = visit(address);
     for (int i = 0; at != NULL && i < count; i++) {
         if (at->hits == 0) {
-            append(at, i, constants[i], observed);
+            append(at, i, true, constants[i], observed);
         } else if (at->first_entry + i < MOST_COMPARISONS) {
             trace.entries[at->first_entry + i].met |= constants[i] == observed;
             trace.entries[at->first_entry + i].observed[1] = observed;
@@ -76,7 +76,7 @@ static void note_variables(const void *address, int64_t a, int64_t b) {
     at->hits = at->hits == 0 && (a == 0 || b == 0) ? LONGEST_TABLE : at->hits + 1;
     for (int side = 0; side < 2 && at->hits < LONGEST_TABLE; side++) {
         if ((side == 0 ? a : b) > SMALL) {
-            append(at, 2 * at->hits + side, side == 0 ? a : b, side == 0 ? b : a);
+            append(at, 2 * at->hits + side, false, side == 0 ? a : b, side == 0 ? b : a);
         }
     }
 }

@@ -69,15 +69,12 @@ static bool read_seed(run_context *context, const char *path, input_lists *lists
         return false;
     }
     case_drop_recordings(&c);
-    size_t size = wire_encode(&c, NULL, 0);
-    if (size > WIRE_ENGINE_LIMIT) {
+    if (wire_encode(&c, NULL, 0) > WIRE_ENGINE_LIMIT) {
         context_notice(context, "%s is left out: a seed may take 64 KiB at most; `opfuzz replay` checks any size",
                        path);
         return true;
     }
-    uint8_t *bytes = g_malloc(size);
-    wire_encode(&c, bytes, size);
-    g_ptr_array_add(lists->by_op[c.op->number], g_bytes_new_take(bytes, size));
+    g_ptr_array_add(lists->by_op[c.op->number], wire_encode_bytes(&c));
     return true;
 }
 

@@ -8,8 +8,9 @@
 enum { MOST_COMPARISONS = 1024 };
 
 typedef struct {
-    uint32_t key; /* the same in every call: the place in the code, and which of its comparisons this is */
-    bool met;     /* the two sides were equal at some time */
+    uint32_t key;    /* the same in every call: the place in the code, and which of its comparisons this is */
+    bool met;        /* the two sides were equal at some time */
+    bool is_literal; /* `wanted` stands in the code, and is no variable */
     int64_t wanted;
     int64_t observed[2]; /* the other side, the first time and the last */
 } comparison;

@@ -1,0 +1,90 @@
+/* The walk toward a target's constants, on made-up targets. Each is a list of tests that must all hold. */
+#include "harness/case/limits.h"
+#include "harness/ops/cummin/cummin.h"
+
+#include "tests/search/children.h"
+
+enum { MOST_TRACES = 1500 };
+
+static comparison_log trace;
+
+static bool equals(uint32_t key, int64_t observed, int64_t wanted) {
+    trace.entries[trace.count++] = (comparison){key, observed == wanted, true, wanted, {observed, observed}};
+    return observed == wanted;
+}
+
+static int64_t extent(const op_case *c, int depth) {
+    return depth < c->operands[0].rank ? c->operands[0].shape[c->operands[0].rank - 1 - depth] : 1;
+}
+
+static bool nested(const op_case *c) {
+    return equals(1, c->operands[0].rank, 4) && equals(2, extent(c, 0), 11) && equals(3, extent(c, 1), 6) &&
+           equals(4, extent(c, 2), 9) && equals(5, extent(c, 3), 3);
+}
+
+static bool two_without_a_branch(const op_case *c) {
+    bool rows = equals(1, extent(c, 1), 37);
+    return equals(2, extent(c, 0), 614) && rows;
+}
+
+static bool bytes_of_a_row(const op_case *c) {
+    return equals(1, extent(c, 0) * dtype_size(c->operands[0].dtype), 44444);
+}
+
+static bool count_of_tiles(const op_case *c) {
+    return equals(1, (operand_count(c->operands) + 63) / 64, 777);
+}
+
+static bool padded_stride(const op_case *c) {
+    return c->operands[0].rank == 2 && extent(c, 0) < 100 && equals(1, c->operands[0].strides[0], 9001);
+}
+
+static bool value(const op_case *c) {
+    const operand *first = c->operands;
+    return operand_count(first) > 0 && equals(1, (int64_t)fill_element(&first->elements, first->dtype, 0), 0x3d91);
+}
+
+static bool axis_of_high_rank(const op_case *c) {
+    return equals(1, c->operands[0].rank, 7) && equals(2, c->attrs[CUMMIN_DIM].integer, -6) &&
+           equals(3, c->operands[CUMMIN_SELF].dtype, OPFUZZ_INT16);
+}
+
+/* Only the traced cases count, so chance is of little help. */
+static void expect_reached(op_set ops, bool (*target)(const op_case *c)) {
+    g_autoptr(child_source) run =
+        child_source_create((search_settings){.ops = ops, .traceable = true, .max_elements = 1 << 17});
+    mutator_resume(run->mutator, 1);
+    bool reached = false;
+    for (int traces = 0; !reached && traces < MOST_TRACES;) {
+        const op_case *c = child_source_next(run);
+        if (mutator_wants_trace(run->mutator, (engine_input){run->bytes, run->size})) {
+            trace.count = 0;
+            reached = target(c);
+            mutator_learn_trace(run->mutator, c, &trace);
+            traces++;
+        }
+    }
+    assert_true(reached);
+}
+
+static void constants_are_tried_as_extents(UNUSED_STATE) {
+    expect_reached(ONLY(add_example), nested);
+    expect_reached(ONLY(xlog1py), two_without_a_branch);
+    expect_reached(ONLY(swiglu_mx_quant), two_without_a_branch);
+    expect_reached(ONLY(cummin), bytes_of_a_row);
+    expect_reached(ONLY(add_example), count_of_tiles);
+}
+
+static void and_as_strides_values_attributes_and_dtypes(UNUSED_STATE) {
+    expect_reached(ONLY(add_example), padded_stride);
+    expect_reached(ONLY(xlog1py), value);
+    expect_reached(ONLY(cummin), axis_of_high_rank);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(constants_are_tried_as_extents),
+        cmocka_unit_test(and_as_strides_values_attributes_and_dtypes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
