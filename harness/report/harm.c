@@ -33,6 +33,7 @@ static const struct kind_info {
     {"hang", "hangs", HARM_MEMORY},
     {"data-race", "has a data race", HARM_MEMORY},
     {"leak", "leaks memory", HARM_MEMORY},
+    {"broken-rule", "breaks a rule of the hardware", HARM_MEMORY},
     {NULL, "fails", HARM_MEMORY},
 };
 

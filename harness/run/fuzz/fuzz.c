@@ -9,7 +9,7 @@
 /* So that a job stays under 1 GiB. Only giant cases are larger. */
 static const int64_t job_memory_limit = INT64_C(512) << 20;
 static const double progress_seconds = 0.2;
-enum { NAP_MICROSECONDS = 5000 };
+enum { POLL_MICROSECONDS = 5000 };
 
 /* The session's work takes seconds at a time, so the jobs are watched from a second thread. */
 typedef struct {
@@ -48,7 +48,7 @@ static void *watch_jobs(void *data) {
         if (self->jobs != NULL) {
             poll_jobs(self);
         } else {
-            g_usleep(NAP_MICROSECONDS);
+            g_usleep(POLL_MICROSECONDS);
         }
         if (context_seconds(self->context) > shown + progress_seconds) {
             shown = context_seconds(self->context);
@@ -63,7 +63,7 @@ static void take_device(const run_context *context) {
     if (has_target_kind(&run->orders.checking[0], TARGET_NPU)) {
         run->orders.device_wanted = true;
         while (run->jobs[0].device_held) {
-            g_usleep(NAP_MICROSECONDS);
+            g_usleep(POLL_MICROSECONDS);
         }
     }
 }
@@ -96,7 +96,7 @@ static job_event *next_unconfirmed(const finding_list *findings) {
 }
 
 /* To save a finding is more urgent than to shrink one, and that more than a giant case. */
-static bool review(finding_list *findings, const job_thread *watching, GError **error) {
+static bool handle_findings(finding_list *findings, const job_thread *watching, GError **error) {
     run_context *context = findings->context;
     g_autoptr(GArray) giants = giants_plan(context->settings);
     bool well = true;
@@ -108,7 +108,7 @@ static bool review(finding_list *findings, const job_thread *watching, GError **
                 break;
             }
             release_device(context);
-            g_usleep(NAP_MICROSECONDS);
+            g_usleep(POLL_MICROSECONDS);
             continue;
         }
         take_device(context);
@@ -134,7 +134,7 @@ static bool supervise(run_context *context, GError **error) {
     }
     finding_list findings = {.context = context};
     GThread *thread = g_thread_new("jobs", watch_jobs, &watching);
-    bool reviewed = review(&findings, &watching, error);
+    bool handled = handle_findings(&findings, &watching, error);
     context->called_off = true;
     watching.run_ended = true;
     g_thread_join(thread);
@@ -145,9 +145,9 @@ static bool supervise(run_context *context, GError **error) {
     }
     bool watched = watching.error == NULL;
     if (!watched) {
-        g_propagate_error(reviewed ? error : NULL, watching.error);
+        g_propagate_error(handled ? error : NULL, watching.error);
     }
-    return reviewed && watched;
+    return handled && watched;
 }
 
 static void share_settings(const run_context *context) {
