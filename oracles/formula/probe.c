@@ -1,6 +1,6 @@
 #include "oracles/formula/probe.h"
 
-#include "oracles/formula/judge/quantised.h"
+#include "oracles/formula/judge/blocks.h"
 #include "oracles/formula/plain_arithmetic.h"
 
 #include <stdlib.h>

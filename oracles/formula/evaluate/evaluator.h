@@ -33,6 +33,8 @@ typedef struct {
     void (*begin)(const void *setting, const formula_step *step, void *total);
     void (*add)(const void *setting, const formula_step *step, void *total, strip terms, int64_t position,
                 int64_t length);
+    /* Optional: gives each of `terms.count` totals one term, and returns true. Otherwise they get them by `add`. */
+    bool (*add_to_each)(const void *setting, const formula_step *step, void *totals, strip terms);
     void (*finish)(const void *setting, const formula_step *step, const void *total, int64_t length, void *value);
 } arithmetic;
 

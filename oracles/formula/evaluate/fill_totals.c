@@ -44,6 +44,7 @@ static void sum_along(evaluator *self, node *target, const int64_t *firsts, int6
 }
 
 static void sum_side_by_side(evaluator *self, node *target, const int64_t *firsts, int64_t length, int count) {
+    const arithmetic *numbers = self->numbers;
     const node_operand *left = &target->operands[0];
     const node_operand *right = &target->operands[target->operand_count - 1];
     const int64_t strides[] = {left->map.strides[0], right->map.strides[0]};
@@ -52,10 +53,14 @@ static void sum_side_by_side(evaluator *self, node *target, const int64_t *first
             const int64_t indices[] = {firsts[0] + position * left->term_stride + done * strides[0],
                                        firsts[1] + position * right->term_stride + done * strides[1]};
             strip terms = read_terms(self, target, indices, strides, count - done);
-            for (int i = 0; i < terms.count; i++, done++) {
-                self->numbers->add(self->setting, target->step, target->totals + done * self->numbers->total_size,
-                                   one_term(self, terms, i), position, length);
+            char *totals = target->totals + done * numbers->total_size;
+            bool added =
+                numbers->add_to_each != NULL && numbers->add_to_each(self->setting, target->step, totals, terms);
+            for (int i = 0; !added && i < terms.count; i++) {
+                numbers->add(self->setting, target->step, totals + i * numbers->total_size, one_term(self, terms, i),
+                             position, length);
             }
+            done += terms.count;
         }
     }
 }

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A step that cannot keep every element gains little from keeping more than these. */
+enum { ROOM_FOR_RECENT = 1 << 15 };
+
 static void add_axis(index_map *map, int64_t extent, int64_t stride) {
     int last = map->rank - 1;
     if (last >= 0 && map->extents[last] * map->strides[last] == stride) {
@@ -70,11 +73,12 @@ static void map_operand(const evaluator *self, node *target, int number, int sou
 static node *allocate_node(const evaluator *self, int64_t size, int operand_count) {
     bool keeps_all = size <= self->kept;
     int64_t page_count = (size + self->page_length - 1) >> self->page_shift;
-    int64_t slot_count = keeps_all ? page_count : self->kept >> self->page_shift;
+    int64_t room = keeps_all ? size : self->kept < ROOM_FOR_RECENT ? self->kept : ROOM_FOR_RECENT;
+    int64_t slot_count = keeps_all ? page_count : room >> self->page_shift;
     size_t front =
         sizeof(node) + operand_count * (sizeof(node_operand) + sizeof(strip)) + slot_count * sizeof(page_header);
     front += -front % _Alignof(max_align_t);
-    node *target = malloc(front + (keeps_all ? size : self->kept) * self->numbers->value_size);
+    node *target = malloc(front + room * self->numbers->value_size);
     if (target == NULL) {
         abort();
     }

@@ -51,5 +51,6 @@ const arithmetic screen_arithmetic = {
     .map = map_by_lanes,
     .begin = begin,
     .add = add_terms,
+    .add_to_each = add_to_each,
     .finish = finish,
 };

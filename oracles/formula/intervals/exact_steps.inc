@@ -2,37 +2,27 @@
  * of the alternatives. */
 
 RULE interval truth(bool may_be_false, bool may_be_true) {
-    return between(real_of(may_be_false ? 0 : 1), real_of(may_be_true ? 1 : 0));
+    return between(real_of(!may_be_false), real_of(may_be_true));
 }
 
 RULE bool may_be_zero(interval a) {
-    return real_odd(a.low) <= 0 && real_odd(a.high) >= 0;
+    return greater(real_odd(a.low), -real_odd(a.high)) <= 0;
 }
 
 RULE bool may_be_nonzero(interval a) {
-    return a.flags != 0 || real_odd(a.low) != 0 || real_odd(a.high) != 0;
+    return a.flags != 0 || greater(real_odd(a.high), -real_odd(a.low)) > 0;
 }
 
 RULE interval compare(formula_op op, interval a, interval b) {
+    enum { BELOW = 1, EQUAL = 2, ABOVE = 4, UNORDERED = 8 };
+    static const unsigned true_when[] = {BELOW, BELOW | EQUAL, ABOVE, ABOVE | EQUAL, EQUAL, BELOW | ABOVE | UNORDERED};
     bool ordered = !is_only_nan(a) && !is_only_nan(b);
-    bool unordered = (a.flags | b.flags) != 0;
-    bool below = ordered && real_less(a.low, b.high);
-    bool above = ordered && real_less(b.low, a.high);
-    bool equal = ordered && !real_less(a.high, b.low) && !real_less(b.high, a.low);
-    switch (op) {
-    case STEP_LT:
-        return truth(unordered || equal || above, below);
-    case STEP_LE:
-        return truth(unordered || above, below || equal);
-    case STEP_GT:
-        return truth(unordered || equal || below, above);
-    case STEP_GE:
-        return truth(unordered || below, above || equal);
-    case STEP_EQ:
-        return truth(unordered || below || above, equal);
-    default:
-        return truth(equal, unordered || below || above);
-    }
+    unsigned below = ordered && real_less(a.low, b.high);
+    unsigned above = ordered && real_less(b.low, a.high);
+    unsigned apart = (unsigned)real_less(a.high, b.low) | (unsigned)real_less(b.high, a.low);
+    unsigned possible =
+        below * BELOW | above * ABOVE | (ordered & !apart) * EQUAL | ((a.flags | b.flags) != 0) * UNORDERED;
+    return truth(possible & ~true_when[op - STEP_LT], possible & true_when[op - STEP_LT]);
 }
 
 RULE interval logic(formula_op op, interval a, interval b) {
@@ -64,12 +54,13 @@ RULE interval larger(interval a, interval b) {
     if (operands_decide(a, b, &result)) {
         return result;
     }
-    real low = real_less(a.low, b.low) ? b.low : real_less(b.low, a.low) ? a.low : real_min(a.low, b.low);
-    result = (interval){low, real_max(a.high, b.high), a.flags | b.flags};
-    if (real_odd(low) == 0 && (real_is_negative(a.low) ? may_be_zero(a) : real_is_negative(b.low) && may_be_zero(b))) {
-        result.low = real_of(-0.0);
-    }
-    return result;
+    value_bounds x = bounds_of(a);
+    value_bounds y = bounds_of(b);
+    int a_may = (int)(bits_of_double(x.low) >> 63) & (x.high >= 0);
+    int b_may = (int)(bits_of_double(y.low) >> 63) & (y.high >= 0);
+    int takes_negative_zero = (a_may | b_may) & (greater(x.low, y.low) == 0);
+    return (interval){takes_negative_zero ? real_of(-0.0) : real_max(a.low, b.low), real_max(a.high, b.high),
+                      a.flags | b.flags};
 }
 
 RULE real sign_of(real a) {

@@ -2,6 +2,11 @@
 
 enum { ARGUMENT_UNITS = 2 };
 
+/* A kernel may take exp2 of a rounded product, with hardware that flushes the result. */
+RULE bool goes_by_exp2(math_function function) {
+    return function == MATH_EXP || function == MATH_SIGMOID;
+}
+
 /* The least argument that has a value. */
 RULE double domain_start(math_function function) {
     bool from_zero = function == MATH_SQRT || function == MATH_RSQRT || function == MATH_LOG || function == MATH_LOG2;
@@ -48,7 +53,7 @@ RULE interval lose_in_function(const step_losses *losses, math_function function
     if (loss->absolute > 0) {
         result = lose_amount(result, real_of(loss->absolute));
     }
-    return in_register(losses, result, loss->tiny);
+    return flush_below(in_register(losses, result, loss->tiny), goes_by_exp2(function) ? losses->min_normal : 0);
 }
 
 RULE interval apply_function(const step_losses *losses, math_function function, interval a) {
@@ -63,8 +68,7 @@ RULE interval apply_function(const step_losses *losses, math_function function, 
     if (real_odd(a.low) < start) {
         a = (interval){real_of(start), a.high, MAY_BE_NAN};
     }
-    bool by_exp2 = function == MATH_EXP || function == MATH_SIGMOID;
-    if (by_exp2) {
+    if (goes_by_exp2(function)) {
         a = lose_share(a, ARGUMENT_UNITS * losses->unit);
     }
     if (function == MATH_SIN || function == MATH_COS) {
@@ -80,8 +84,7 @@ RULE interval apply_function(const step_losses *losses, math_function function, 
         result = at_ends(function, a.low, a.high);
     }
     result.flags |= a.flags;
-    result = lose_in_function(losses, function, result);
-    return by_exp2 ? flush_below(result, losses->min_normal) : result;
+    return lose_in_function(losses, function, result);
 }
 
 /* For a base that is not negative. The power moves one way with each operand while the other is fixed. */

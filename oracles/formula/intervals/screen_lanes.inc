@@ -155,7 +155,7 @@ static uint64_t screen_function(const step_losses *losses, math_function functio
     double shares[PIECE];
     size_t size = count * sizeof(double);
     unpack(operand, count, &ends);
-    bool by_exp2 = function == MATH_EXP || function == MATH_SIGMOID;
+    bool by_exp2 = goes_by_exp2(function);
     if (by_exp2 || function == MATH_SIN || function == MATH_COS) {
         prepare_arguments(&ends, by_exp2 ? ARGUMENT_UNITS * losses->unit : 0, !by_exp2, count);
     }
@@ -172,7 +172,15 @@ static uint64_t screen_function(const step_losses *losses, math_function functio
         memcpy(ends.high, shares, size);
     }
     fill_lanes(shares, losses->functions[function].relative, count);
-    return pack(losses, &ends, shares, losses->functions[function].absolute, count, results);
+    uint64_t flags = pack(losses, &ends, shares, losses->functions[function].absolute, count, results);
+
+    /* A result that is only out of range need not be computed again. */
+    for (int i = 0; flags != 0 && function != MATH_RSQRT && i < count; i++) {
+        if (results[i].flags != 0 && ends.low[i] <= ends.high[i]) {
+            results[i] = lose_in_function(losses, function, between(ends.low[i], ends.high[i]));
+        }
+    }
+    return flags;
 }
 
 enum { FEWEST_LANES = 4 };
@@ -211,4 +219,13 @@ static void load_by_lanes(const void *setting, const formula_step *step, opfuzz_
     if (!loads_plainly(setting, step, dtype) || load_points(numbers, count, values)) {
         load(setting, step, dtype, numbers, count, values);
     }
+}
+
+static bool add_to_each(const void *setting, const formula_step *step, void *totals, strip terms) {
+    (void)setting;
+    bool sums = step->op == STEP_MATMUL || step->op == STEP_SUM || step->op == STEP_MEAN;
+    for (int i = 0; sums && i < terms.count; i++) {
+        add_term((interval_total *)totals + i, operand_at(&terms, i), 1);
+    }
+    return sums;
 }

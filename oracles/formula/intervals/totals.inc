@@ -54,7 +54,7 @@ RULE void add_term(interval_total *total, interval term, int repeats) {
     }
     total->value.low = real_add(total->value.low, term.low, DOWN);
     total->value.high = real_add(total->value.high, term.high, UP);
-    total->size = real_add(total->size, real_max(real_abs(term.low), real_abs(term.high)), UP);
+    total->size = real_add(total->size, ROUNDS_OUTWARD || repeats > 1 ? magnitudes(term).high : real_of(size), UP);
 }
 
 /* The positive terms come to half of the sizes plus the sum, at most. With Welford's update, which subtracts the mean

@@ -1,54 +1,13 @@
 /* Judges elements that each have a set of their own. */
 #include "oracles/formula/judge/errors.h"
+#include "oracles/formula/judge/ordinary.h"
 
 typedef struct {
     formula_judging *judging;
     int output;
     output_rule rule;
     const ieee_format *format; /* of the output, or NULL */
-    double least_width;        /* in ulp */
 } element_judging;
-
-LANEWISE int64_t width_class(double ulps) {
-    double within = greater(lesser(ulps, 1 << 2 * (WIDTH_CLASSES - 2)), 0.5);
-    return (int64_t)((bits_of_double(within) - bits_of_double(0.25)) >> 53);
-}
-
-/* The common case in one loop without branches: a finite, normal result inside the directly rounded ends. Gives each
- * such element its width class, and leaves the others waiting. */
-VECTORISED static void screen_ordinary(const element_judging *restrict self, const value_bounds *restrict bounds,
-                                       const double *restrict got, int count, int64_t *restrict classes,
-                                       double *worst) {
-    const ieee_format format = *self->format;
-    double share = self->rule.share;
-    double least_width = self->least_width;
-    double absolute = self->rule.rounds ? self->judging->finder.rules->absolute : 0;
-    /* The middle of a set is off the exact value by the square of its width, so only a narrow one gives an error. */
-    double narrow = sqrt(format.epsilon) / 4;
-    int64_t worst_margin = 0;
-    int64_t worst_ulps = 0;
-    for (int i = 0; i < count; i++) {
-        double low = bounds[i].low * (bounds[i].low < 0 ? 1 + share : 1 - share) - absolute;
-        double high = bounds[i].high * (bounds[i].high < 0 ? 1 - share : 1 + share) + absolute;
-        double size = greater(high, -low);
-        double first = ieee_round(&format, low);
-        double last = ieee_round(&format, high);
-        bool passes = (bounds[i].flags == 0) & (size >= format.min_normal) & (size < format.top_binade) &
-                      (first <= got[i]) & (got[i] <= last) & (got[i] != 0);
-        double per_ulp = double_of_bits((2046ULL << 52) - bits_of_double(ieee_ulp(&format, size)));
-        classes[i] = passes ? width_class(greater((last - first) * per_ulp, least_width)) : MARK_WAITING;
-
-        /* Doubles that are not negative are ordered as their patterns, and a maximum of integers vectorises. */
-        double error = fabs(got[i] - (low + high) / 2) * per_ulp;
-        double margin = error / greater((high - low) * per_ulp / 2 + 0.5, least_width / 2);
-        int64_t margin_bits = passes ? (int64_t)bits_of_double(margin) : 0;
-        int64_t ulps_bits = (passes & (high - low < size * narrow)) ? (int64_t)bits_of_double(error) : 0;
-        worst_margin = margin_bits > worst_margin ? margin_bits : worst_margin;
-        worst_ulps = ulps_bits > worst_ulps ? ulps_bits : worst_ulps;
-    }
-    worst[0] = double_of_bits((uint64_t)worst_margin);
-    worst[1] = double_of_bits((uint64_t)worst_ulps);
-}
 
 static void count_elements(const element_judging *self, const element_set *set, double got, int count) {
     judging_tally *tally = self->judging->session->tally;
@@ -115,29 +74,6 @@ static void audit(const element_judging *self, int64_t index, uint64_t bits) {
     }
 }
 
-/* Returns how many elements it passed. */
-static int count_ordinary(const element_judging *self, const value_bounds *bounds, const double *got, int count,
-                          int64_t *marks) {
-    judge_context *session = self->judging->session;
-    double worst[2];
-    screen_ordinary(self, bounds, got, count, marks, worst);
-    int counts[4][WIDTH_CLASSES + 1] = {{0}}; /* four of them, so that one increment need not wait for the last */
-    for (int i = 0; i < count; i++) {
-        counts[i & 3][marks[i] + 1]++;
-    }
-    int passed = 0;
-    for (int i = 1; i <= WIDTH_CLASSES; i++) {
-        int total = counts[0][i] + counts[1][i] + counts[2][i] + counts[3][i];
-        session->tally->widths[i - 1] += total;
-        passed += total;
-    }
-    session->tally->judged += passed;
-    session->tally->rules_reached |= passed > 0 ? 1U << RULE_ORDINARY : 0;
-    bool estimates = self->rule.rounds && !session->rules->measures_errors;
-    judge_context_record_error(session, RULE_ORDINARY, worst[0], estimates ? worst[1] : 0);
-    return passed;
-}
-
 static bool same_bounds(value_bounds a, value_bounds b) {
     return bits_of_double(a.low) == bits_of_double(b.low) && bits_of_double(a.high) == bits_of_double(b.high) &&
            a.flags == b.flags;
@@ -148,8 +84,8 @@ static bool same_bounds(value_bounds a, value_bounds b) {
 static int count_alike(const element_judging *self, strip bounds, const uint64_t *bits, int first) {
     const value_bounds *values = bounds.first;
     int end = first + 1;
-    while (values != NULL && self->least_width == 0 && end < bounds.count && bits[end] == bits[first] &&
-           (bounds.stride == 0 || same_bounds(values[end], values[first]))) {
+    while (values != NULL && self->judging->finder.rules->level != ACCURACY_ULP && end < bounds.count &&
+           bits[end] == bits[first] && (bounds.stride == 0 || same_bounds(values[end], values[first]))) {
         end++;
     }
     return end - first;
@@ -193,7 +129,7 @@ static int judge_strip(const element_judging *self, int64_t start, int64_t most)
     }
     int64_t marks[PIECE];
     memset(marks, MARK_WAITING, count * sizeof *marks);
-    int passes = by_lanes ? count_ordinary(self, bounds.first, got, count, marks) : 0;
+    int passes = by_lanes ? judge_ordinary(judging->session, &self->rule, bounds.first, got, count, marks) : 0;
     if (passes < count) {
         uint64_t bits[PIECE];
         traversal_read_wide(output, start, count, bits);
@@ -214,10 +150,8 @@ static int judge_strip(const element_judging *self, int64_t start, int64_t most)
 }
 
 void judge_elements(formula_judging *judging, int output, int64_t start, int64_t end) {
-    const judging_rules *rules = judging->finder.rules;
     element_judging self = {.judging = judging, .output = output, .rule = finder_output_rule(&judging->finder, output)};
     self.format = ieee_format_of(self.rule.dtype);
-    self.least_width = rules->level == ACCURACY_ULP && self.rule.rounds ? 2 * rules->ulps : 0;
     while (start < end && !judging->session->stopped) {
         start += judge_strip(&self, start, end - start);
     }

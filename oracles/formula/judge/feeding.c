@@ -2,7 +2,7 @@
 
 #include "oracles/core/explanation.h"
 #include "oracles/formula/derivation.h"
-#include "oracles/formula/judge/quantised.h"
+#include "oracles/formula/judge/blocks.h"
 
 enum { MOST_VISITS = 128 };
 

@@ -1,79 +1,10 @@
 #include "oracles/formula/judge/quantised.h"
 
 #include "oracles/core/explanation.h"
+#include "oracles/swiglu_mx_quant/block.h"
 
 #include <float.h>
 #include <stdio.h>
-
-block_place quantised_place(const formula_binding *binding, int output, int64_t index) {
-    const formula_step *step = &binding->variant->steps[binding->variant->results[output]];
-    const oracle_shape *shape = &binding->steps[step->args[0]].shape;
-    int partner = formula_quantised_partner(binding->graph, binding->variant, output);
-    bool is_code = step->op == STEP_MX_CODES;
-    block_place place = {
-        .codes_output = is_code ? output : partner,
-        .scales_output = is_code ? partner : output,
-        .source = step->args[0],
-        .quantiser = {*microscaling_format(step->code_dtype), step->round_mode, false},
-        .stride = oracle_product(shape->extents + step->axis + 1, shape->rank - step->axis - 1),
-    };
-    int64_t length = shape->extents[step->axis];
-    int64_t pairs = quant_plan_pairs(length);
-    int64_t inner = (is_code ? index : index / 2) % place.stride;
-    int64_t row = (is_code ? index : index / 2) / place.stride;
-    int64_t outer = row / (is_code ? length : pairs);
-    int64_t block = is_code ? row % length / BLOCK_LENGTH : row % pairs * 2 + index % 2;
-    int64_t left = length - block * BLOCK_LENGTH;
-    place.scale_index = ((outer * pairs + block / 2) * place.stride + inner) * 2 + block % 2;
-    place.first = (outer * length + block * BLOCK_LENGTH) * place.stride + inner;
-    place.count = left < 0 ? 0 : left < BLOCK_LENGTH ? (int)left : BLOCK_LENGTH;
-    return place;
-}
-
-uint32_t quantised_bits(const block_place *place, const double *values, int output, int64_t index) {
-    double maximum = 0;
-    for (int i = 0; i < place->count; i++) {
-        maximum = greater(lesser(fabsf((float)values[i]), INFINITY), maximum);
-    }
-    uint32_t scale = microscaling_scale(&place->quantiser, maximum);
-    if (output == place->scales_output || scale == SCALE_NAN) {
-        return output == place->scales_output ? scale : 0;
-    }
-    return microscaling_code(&place->quantiser,
-                             (float)values[(index - place->first) / place->stride] * microscaling_multiplier(scale));
-}
-
-void quantised_values(set_finder *finder, const block_place *place, double *values) {
-    for (int i = 0; i < place->count; i++) {
-        values[i] = finder_value(finder, place->source, place->first + i * place->stride, OPFUZZ_FLOAT32);
-    }
-}
-
-int64_t quantised_source(set_finder *finder, int output, int64_t index) {
-    block_place place = quantised_place(&finder->binding, output, index);
-    if (output == place.codes_output || place.count == 0) {
-        return place.count > 0 ? index : -1;
-    }
-    double values[BLOCK_LENGTH];
-    quantised_values(finder, &place, values);
-    int largest = 0;
-    for (int i = 1; i < place.count; i++) {
-        largest = isnan(values[i]) || fabs(values[i]) > fabs(values[largest]) ? i : largest;
-    }
-    return place.first + largest * place.stride;
-}
-
-void quantised_compute(set_finder *finder, int output, int64_t index, traversal *outputs) {
-    block_place place = quantised_place(&finder->binding, output, index);
-    double values[BLOCK_LENGTH];
-    quantised_values(finder, &place, values);
-    traversal_write(&outputs[output], index, 1, &(uint32_t){quantised_bits(&place, values, output, index)});
-    for (int i = 0; i < place.count; i++) {
-        int64_t at = place.first + i * place.stride;
-        traversal_write(&outputs[place.codes_output], at, 1,
-                        &(uint32_t){quantised_bits(&place, values, place.codes_output, at)});
-    }
-}
 
 typedef struct {
     set_finder *finder;
@@ -122,6 +53,32 @@ static bool try_block(block_trial *trial, finder_engine engine) {
     return trial->open || block_passes(&trial->plan, trial->finder->rules, &trial->block, &trial->verdict);
 }
 
+/* Most blocks are just what the middles of the screen's intervals give. */
+static bool middles_give_block(block_trial *trial) {
+    const block_place *place = &trial->place;
+    evaluator *screen = finder_evaluator(trial->finder, ENCLOSE_SOUND_KERNELS, BY_SCREEN);
+    double middles[BLOCK_LENGTH];
+    uint32_t codes[BLOCK_LENGTH];
+    for (int done = 0; done < place->count;) {
+        strip part = evaluator_read(screen, place->source, place->first + done * place->stride,
+                                    place->stride == 1 ? place->count - done : 1);
+        for (int i = 0; i < part.count; i++, done++) {
+            value_bounds bounds = ((const value_bounds *)part.first)[(ptrdiff_t)i * part.stride];
+            middles[done] = bounds.low / 2 + bounds.high / 2;
+            if (bounds.flags != 0 || isnan(middles[done])) {
+                return false;
+            }
+        }
+    }
+    trial->open = false;
+    return quantise_block(place, middles, codes) == trial->block.scale &&
+           memcmp(codes, trial->block.codes, place->count * sizeof *codes) == 0;
+}
+
+static bool screen_block(block_trial *trial) {
+    return (trial->finder->rules->level != ACCURACY_EXACT && middles_give_block(trial)) || try_block(trial, BY_SCREEN);
+}
+
 static bool confirm_block(block_trial *trial, judge_context *session) {
     const formula_binding *binding = &trial->finder->binding;
     const block_place *place = &trial->place;
@@ -151,7 +108,7 @@ void judge_quantised(formula_judging *judging, int output, int64_t start, int64_
     for (int64_t index = start; index < end && !session->stopped; index++) {
         read_block(&trial, judging->outputs, output, index);
         int elements = trial.place.count + 1;
-        if (session->rules->no_screen || !try_block(&trial, BY_SCREEN)) {
+        if (session->rules->no_screen || !screen_block(&trial)) {
             confirm_block(&trial, session);
         } else if (judging_audit_turn(judging, 1) >= 0) {
             judge_context_record_audit(session, elements, confirm_block(&trial, session));
