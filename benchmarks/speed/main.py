@@ -99,7 +99,8 @@ def measure_oracles(build: Path) -> None:
     table = Table("Judging large cases", "Operator", "Ours, ns", "Plain MPFR, ns", "Target", "Ratio")
     for row in json.loads(subprocess.check_output([build / "benchmarks/oracle-speed"]))["rows"]:
         ours, peer = row["ours_ns"], row["peer_ns"]
-        table.add(row["name"], median(ours), median(peer), "100x", speedup(ours, peer, 100))
+        target = row.get("target_ratio", 100)
+        table.add(row["name"], median(ours), median(peer), f"{target}x", speedup(ours, peer, target))
 
 
 def fuzz(build: Path, seed: int) -> tuple[float, float]:

@@ -14,12 +14,11 @@ static int64_t inner_size(const node *target) {
 
 /* The operand's elements, or the products of the two operands' elements. */
 static strip read_terms(evaluator *self, node *target, const int64_t *indices, const int64_t *strides, int64_t count) {
-    for (int i = 0; i < target->operand_count; i++) {
-        count = node_read_operand(self, target, i, indices[i], strides[i], count);
-    }
+    count = node_read_operand(self, target, 0, indices[0], strides[0], count);
     if (target->operand_count == 1) {
         return target->strips[0];
     }
+    count = node_read_operand(self, target, 1, indices[1], strides[1], count);
     if (target->products == NULL) {
         target->products = evaluator_allocate(self->page_length, self->numbers->value_size);
     }

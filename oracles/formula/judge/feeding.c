@@ -121,7 +121,7 @@ void feeding_list_sources(set_finder *finder, int step, int64_t index, element_e
             reached[parameter->slot] = lesser(reached[parameter->slot] + visits[next].stands_for,
                                               (double)binding->steps[visits[next].step].size);
         }
-        int64_t elements[FORMULA_MAX_ARGS];
+        int64_t elements[FORMULA_MAX_ARGS] = {0};
         double terms = (double)find_operands(&walk, visits[next].step, visits[next].element, elements);
         for (int i = 0; i < own->arg_count && count < MOST_VISITS; i++) {
             int known = 0;
@@ -171,7 +171,7 @@ int64_t formula_derive(oracle_workspace *workspace, const op_call *call, const j
         steps[last] = (step_interval){.feeds = true, .index = index % finder.binding.steps[last].size};
     }
     for (int step = last; step >= 0; step--) {
-        int64_t elements[FORMULA_MAX_ARGS];
+        int64_t elements[FORMULA_MAX_ARGS] = {0};
         if (!steps[step].feeds) {
             continue;
         }
