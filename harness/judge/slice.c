@@ -164,3 +164,16 @@ void operand_drop_axis(operand *tensor, int axis) {
         tensor->strides[axis] = tensor->strides[axis + 1];
     }
 }
+
+int64_t operand_transposed_index(const operand *tensor, const int axes[2], bool inverse, int64_t index) {
+    operand swapped = {.rank = tensor->rank};
+    int64_t position[CASE_MAX_RANK];
+    memcpy(swapped.shape, tensor->shape, sizeof swapped.shape);
+    swapped.shape[axes[0]] = tensor->shape[axes[1]];
+    swapped.shape[axes[1]] = tensor->shape[axes[0]];
+    operand_coordinates(inverse ? tensor : &swapped, index, position);
+    int64_t held = position[axes[0]];
+    position[axes[0]] = position[axes[1]];
+    position[axes[1]] = held;
+    return operand_index(inverse ? &swapped : tensor, position);
+}

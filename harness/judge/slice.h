@@ -44,6 +44,10 @@ void operand_pack(operand *tensor);
 /* Repeats its elements, densely, to a shape that it broadcasts to. */
 void operand_broadcast(operand *tensor, const operand *shape);
 
+/* Which element lies at `index` when the tensor is stored with two axes exchanged; or with `inverse`, where the element
+ * `index` then lies. */
+int64_t operand_transposed_index(const operand *tensor, const int axes[2], bool inverse, int64_t index);
+
 /* For an axis of extent 1. */
 void operand_drop_axis(operand *tensor, int axis);
 

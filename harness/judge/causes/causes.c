@@ -1,6 +1,6 @@
 #include "harness/judge/causes/causes.h"
 
-#include "harness/judge/causes/finder.h"
+#include "harness/judge/causes/misreading.h"
 
 enum { LISTED_WRONG = 4096 };
 
@@ -125,5 +125,9 @@ int causes_find(const op_case *c, const finding *found, const judging_rules *rul
     if (found->kind == KIND_WRONG_VALUE && triage->add_causes != NULL) {
         count = triage->add_causes(c, found, causes, count);
     }
-    return rank_causes(causes, misreadings_add(&self, &sampled, causes, count), found->detail);
+    count = rank_causes(causes, offset_cuts_add(&self, &sampled, causes, count), found->detail);
+    if (count == 0 || !causes[0].whole_case) {
+        count = rank_causes(causes, altered_inputs_add(&self, &sampled, causes, count), found->detail);
+    }
+    return count;
 }

@@ -121,13 +121,10 @@ extern const char needs_size[];
 /* wrong_values.c: uses up `mismatches`, and adds to `sorted` one finding for each cause, whose word is its `detail`. */
 void sort_wrong_values(cause_finder *finder, GArray *mismatches, const verdict *unkeyed, verdict *sorted);
 
-/* misreadings.c: the mistakes that any operator can make with its tensors' elements. */
+/* causes.c: all the causes that fit. */
 
 /* With fewer samples than this a match may be chance, so the rest of the case must bear it out. */
 enum { CONVINCING_SAMPLES = 3 };
-
-/* Adds those that fit a finding's samples to the `count` causes, and returns the new count. */
-int misreadings_add(cause_finder *self, const finding *found, likely_cause causes[CAUSES_MAX], int count);
 
 /* Lists a cause once by name, where one that gives the whole case replaces one that does not. Returns the new count. */
 int causes_add(likely_cause causes[CAUSES_MAX], int count, likely_cause cause);

@@ -109,6 +109,15 @@ double round_to(opfuzz_dtype dtype, double value, rounding mode) {
     return copysign(INFINITY, value);
 }
 
+double round_to_bits(double value, int bits, bool nearest) {
+    if (!isfinite(value) || value == 0) {
+        return value;
+    }
+    int unit = exponent_of(value) - bits;
+    return times_power_of_two(round_whole(times_power_of_two(value, -unit), nearest ? ROUND_EVEN : ROUND_TO_ZERO),
+                              unit);
+}
+
 double flushed(opfuzz_dtype dtype, double value, bool flush) {
     return flush && fabs(value) < times_power_of_two(1, 1 - dtype_describe(dtype)->bias) ? copysign(0, value) : value;
 }

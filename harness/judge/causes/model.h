@@ -50,6 +50,9 @@ double round_to_grid(opfuzz_dtype dtype, double value, rounding mode);
 /* Rounds to a float dtype, overflow included. */
 double round_to(opfuzz_dtype dtype, double value, rounding mode);
 
+/* Keeps so many bits of the mantissa, rounding to nearest or cutting. */
+double round_to_bits(double value, int bits, bool nearest);
+
 /* A signed zero in place of a value below the dtype's normal range, if `flush` is set. */
 double flushed(opfuzz_dtype dtype, double value, bool flush);
 

@@ -1,4 +1,5 @@
 #include "harness/judge/causes/narrowing.h"
+#include "harness/judge/cut.h"
 #include "harness/ops/xlog1py/xlog1py.h"
 
 #include <math.h>
@@ -106,9 +107,42 @@ static void model(op_case *c, model_choice choice) {
     model_each_element(c, choice, xlog1py);
 }
 
+static bool narrow_step_fits(const op_case *c, const finding *found, bool of_sum, int bits, bool nearest) {
+    g_auto(op_case) cell = {0};
+    for (int i = 0; i < found->sample_count; i++) {
+        case_isolate(&cell, c, found->slot, found->samples[i].index);
+        double x = scalar_to_double(OPFUZZ_FLOAT32, recorded_element(&cell, XLOG1PY_X, 0));
+        double y = scalar_to_double(cell.operands[XLOG1PY_Y].dtype, recorded_element(&cell, XLOG1PY_Y, 0));
+        double z = x * (of_sum ? log(round_to_bits((float)(1 + y), bits, nearest))
+                               : round_to_bits((float)log1p(y), bits, nearest));
+        if (!(fabs(scalar_to_double(OPFUZZ_FLOAT32, found->samples[i].got) - z) <= 0x1p-21 * fabs(z))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A float32 step that is held in any number of bits. Fewer samples would fit one of these by chance. */
+static int add_causes(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX], int count) {
+    enum { MOST_BITS = 18 };
+    bool tried = count == 0 && found->sample_count == FINDING_SAMPLES &&
+                 found->samples[0].got != found->samples[1].got && c->operands[XLOG1PY_Z].dtype == OPFUZZ_FLOAT32;
+    for (int turn = 4; tried && turn < 4 * (MOST_BITS + 1); turn++) {
+        if (narrow_step_fits(c, found, turn % 4 >= 2, turn / 4, turn % 2 == 1)) {
+            g_autofree char *words =
+                g_strdup_printf("%s was %s to %d bits of mantissa", turn % 4 >= 2 ? "1 + y" : "the logarithm",
+                                turn % 2 == 1 ? "rounded" : "cut", turn / 4);
+            causes[0] = (likely_cause){"narrow-step", g_intern_string(words), false, true};
+            return 1;
+        }
+    }
+    return count;
+}
+
 const struct op_triage xlog1py_triage = {
     .mistakes = mistakes,
     .mistake_count = MISTAKE_COUNT,
     .form_count = FORM_COUNT,
     .model = model,
+    .add_causes = add_causes,
 };

@@ -6,6 +6,7 @@
 #include "harness/case/op_sources.h"
 #include "harness/judge/causes/causes.h"
 #include "harness/report/explain/element.h"
+#include "harness/report/explain/origin.h"
 #include "harness/report/explain/pattern.h"
 #include "harness/report/explain/standards.h"
 
@@ -122,11 +123,12 @@ static json_t *explain_outputs(const survey *surveyed) {
     for (const output_survey *output = surveyed->outputs; output < surveyed->outputs + surveyed->output_count;
          output++) {
         if (output->count > 0) {
-            json_array_append_new(
-                outputs, json_pack("{s:s, s:I, s:I, s:b, s:o, s:o}", "name",
-                                   surveyed->c->op->operands[output->slot].name, "elements", (json_int_t)output->count,
-                                   "failures", (json_int_t)output->failed.count, "cut_short", output->cut_short,
-                                   "pattern", pattern_describe(output), "standards", standards_apply(output)));
+            json_array_append_new(outputs,
+                                  json_pack("{s:s, s:I, s:I, s:b, s:o, s:o, s:o}", "name",
+                                            surveyed->c->op->operands[output->slot].name, "elements",
+                                            (json_int_t)output->count, "failures", (json_int_t)output->failed.count,
+                                            "cut_short", output->cut_short, "pattern", pattern_describe(output),
+                                            "origin", origin_describe(output), "standards", standards_apply(output)));
         }
     }
     return outputs;

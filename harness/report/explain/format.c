@@ -101,7 +101,8 @@ static void format_causes(GString *text, const json_t *causes) {
         row(text, i == 0 ? "likely cause" : "or", "%s: %s", json_member_text(cause, "name"),
             json_member_text(cause, "description"));
         if (json_is_false(member(cause, "exact_bits"))) {
-            row(text, "", "(it gives this element but for the last bits, which another order of operations changes)");
+            row(text, "", "(it gives %s but for the last bits, which another order of operations changes)",
+                json_is_true(member(cause, "whole_case")) ? "the whole case" : "this element");
             continue;
         }
         row(text, "", "(it gives the exact bits of %s)",
@@ -128,6 +129,9 @@ static void format_output(GString *text, const json_t *output) {
     const json_t *entry = NULL;
     json_array_foreach(member(output, "pattern"), i, entry) {
         row(text, i == 0 ? "pattern" : "", "%s", json_string_value(entry));
+    }
+    json_array_foreach(member(output, "origin"), i, entry) {
+        row(text, i == 0 ? "they equal" : "", "%s", json_string_value(entry));
     }
     g_string_append_printf(text, "  %-22s%s\n", "opfuzz",
                            json_member_integer(output, "failures") > 0 ? "fail" : "pass");

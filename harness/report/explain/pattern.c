@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_PERIOD = 64, FEWEST_FOR_PERIOD = 4 };
+enum { LONGEST_PERIOD = 64, FEWEST_FOR_PERIOD = 4, LISTED_RUNS = 4 };
 
 /* The positions of the failures along one axis, or along the flat index. */
 typedef struct {
@@ -133,6 +133,32 @@ static void describe_axes(json_t *phrases, const output_survey *output, const fa
     }
 }
 
+/* Runs of neighbouring failures are worth telling if they are few or all alike. */
+static void describe_runs(json_t *phrases, const output_survey *output) {
+    g_autoptr(GString) starts = g_string_new("");
+    int64_t runs = 0;
+    int64_t shortest = INT64_MAX;
+    int64_t longest = 0;
+    for (int64_t first = output->failed.first, end = 0; first < output->count; first = end + 1) {
+        for (end = first; end < output->count && is_marked(&output->failed, end);) {
+            end++;
+        }
+        if (end > first && runs++ < LISTED_RUNS) {
+            g_string_append_printf(starts, "%s%s%s", runs > 1 ? ", " : "", output->c->op->operands[output->slot].name,
+                                   operand_format_index(&output->c->operands[output->slot], first).text);
+        }
+        shortest = end > first ? MIN(shortest, end - first) : shortest;
+        longest = MAX(longest, end - first);
+    }
+    g_autofree char *lengths = shortest == longest ? g_strdup_printf("%" PRId64, longest)
+                                                   : g_strdup_printf("%" PRId64 " to %" PRId64, shortest, longest);
+    if (shortest > 1 && (runs <= LISTED_RUNS || shortest == longest)) {
+        json_array_append_new(phrases, json_sprintf("%" PRId64 " run%s of %s elements, starting at %s%s", runs,
+                                                    runs > 1 ? "s" : "", lengths, starts->str,
+                                                    runs > LISTED_RUNS ? " and so on" : ""));
+    }
+}
+
 json_t *pattern_describe(const output_survey *output) {
     json_t *phrases = json_array();
     if (output->failed.count == 0 || output->count == 1) {
@@ -143,6 +169,7 @@ json_t *pattern_describe(const output_survey *output) {
         return phrases;
     }
     failure_bounds bounds = bound_failures(output);
+    describe_runs(phrases, output);
     describe_far_offsets(phrases, output, &bounds);
     describe_group(phrases, output, &bounds.flat);
     if (output->failed.count > 1) {

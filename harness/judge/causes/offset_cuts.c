@@ -1,5 +1,4 @@
-#include "harness/case/memory/view.h"
-#include "harness/judge/causes/finder.h"
+#include "harness/judge/causes/misreading.h"
 
 enum { LARGEST_MISWRITTEN = 1 << 20 };
 
@@ -50,56 +49,9 @@ static int64_t offset_of(const offset_cut *cut, const operand *tensor, int64_t n
     return cut == NULL ? spared : wrapped % offset_limit(cut, tensor->dtype) + spared;
 }
 
-/* Makes each element of the misread inputs its own number, which survives cutting. */
-static void number_inputs(op_case *c, uint32_t slots) {
-    for (int slot = 0; slot < c->op->input_count; slot++) {
-        operand *input = &c->operands[slot];
-        if ((slots >> slot & 1) != 0) {
-            input->dtype = OPFUZZ_INT64;
-            fill_reset(&input->elements, FILL_RAMP, OPFUZZ_INT64, 1);
-            fill_set_value(&input->elements, 0, 0);
-            input->elements.step = 1;
-        }
-    }
-}
-
-/* Replaces those numbers, in any part of the case, by what is misread from `memory`. Then the oracle judges it. */
-static bool is_right_as_misread(cause_finder *self, const offset_cut *cut, const arena *memory, op_case *part) {
-    for (int slot = 0; slot < part->op->input_count; slot++) {
-        operand *input = &part->operands[slot];
-        const operand *whole = &self->c->operands[slot];
-        if ((cut->slots >> slot & 1) == 0) {
-            continue;
-        }
-        fill found = {0};
-        fill_reset(&found, FILL_CYCLE, whole->dtype, operand_stored_count(input));
-        for (int64_t i = 0; i < found.count; i++) {
-            int64_t offset = offset_of(cut, whole, (int64_t)fill_element(&input->elements, OPFUZZ_INT64, i));
-            fill_set_value(&found, i, bits_load(arena_view(memory, slot)->data, dtype_size(whole->dtype), offset));
-        }
-        fill_release(&input->elements);
-        input->elements = found;
-        input->dtype = whole->dtype;
-    }
-    return oracle_query_broken_rule(self->query, part)[0] == '\0' && !finder_finds_wrong(self, part);
-}
-
-/* Returns whether it fits. */
-static bool try_misreading(cause_finder *self, const offset_cut *cut, const arena *memory, const finding *found,
-                           bool *whole) {
-    g_auto(op_case) numbered = {0};
-    g_auto(op_case) cell = {0};
-    case_copy(&numbered, self->c);
-    number_inputs(&numbered, cut->slots);
-    for (int i = 0; i < found->sample_count; i++) {
-        case_isolate(&cell, &numbered, found->slot, found->samples[i].index);
-        if (!is_right_as_misread(self, cut, memory, &cell)) {
-            return false;
-        }
-    }
-    bool too_large = case_work(self->c) > LARGEST_MODELLED;
-    *whole = !too_large && is_right_as_misread(self, cut, memory, &numbered);
-    return *whole || too_large || found->sample_count >= CONVINCING_SAMPLES;
+static uint64_t read_at_cut_offset(const misreading *way, const operand *input, const opfuzz_tensor *placed,
+                                   int64_t number) {
+    return bits_load(placed->data, dtype_size(input->dtype), offset_of(way->details, input, number));
 }
 
 /* Stores a recording again, in row-major order and at the cut offsets, over `untouched`. */
@@ -152,16 +104,15 @@ static likely_cause cause_of(const offset_cut *cut, const char *side, bool whole
                           whole, false};
 }
 
-int misreadings_add(cause_finder *self, const finding *found, likely_cause causes[CAUSES_MAX], int count) {
+int offset_cuts_add(cause_finder *self, const finding *found, likely_cause causes[CAUSES_MAX], int count) {
     const op_case *c = self->c;
     g_autoptr(GArray) reads = offset_cuts_of(c, 0, found->kind == KIND_WRONG_VALUE ? c->op->input_count : 0);
     g_autoptr(GArray) writes = offset_cuts_of(c, c->op->input_count, c->op->operand_count);
-    g_autoptr(arena) memory = arena_create();
-    bool placed = reads->len > 0 && arena_place(memory, c, ARENA_RECORDED, NULL);
-    for (guint i = 0; placed && i < reads->len; i++) {
+    g_auto(misreader) reader = {.finder = self, .found = found};
+    for (guint i = 0; i < reads->len; i++) {
         const offset_cut *cut = &g_array_index(reads, offset_cut, i);
         bool whole = false;
-        if (try_misreading(self, cut, memory, found, &whole)) {
+        if (misreading_fits(&reader, &(misreading){cut->slots, read_at_cut_offset, cut}, &whole)) {
             count = causes_add(causes, count, cause_of(cut, "input", whole));
         }
     }
