@@ -88,11 +88,12 @@ constexpr int32_t CeilDivision(int32_t dividend, int32_t divisor) {
     return divisor == 0 ? 0 : static_cast<int32_t>(model::divide_up(dividend, divisor));
 }
 
-constexpr uint32_t DivCeil(uint32_t dividend, uint32_t divisor) {
-    return (dividend + divisor - 1) / divisor;
+/* A kernel's own function of either name is a better match than these. */
+constexpr uint32_t DivCeil(model::Number dividend, model::Number divisor) {
+    return static_cast<uint32_t>(model::divide_up(static_cast<uint32_t>(dividend.value), divisor.value));
 }
-constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) {
-    return DivCeil(value, unit) * unit;
+constexpr uint32_t AlignUp(model::Number value, model::Number unit) {
+    return static_cast<uint32_t>(DivCeil(value, unit) * unit.value);
 }
 
 template <class A, class B, class = decltype(A{} % B{})> constexpr auto Ceil(A dividend, B divisor) {

@@ -28,7 +28,7 @@ template <class T> T tiling_data(const uint8_t *address) {
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(AscendcTilingData, name, address)
 #define GET_TILING_DATA_MEMBER(Type, member, name, address)                                                            \
     auto name = AscendC::model::tiling_data<Type>(address).member;
-#define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, address) const Type *name = reinterpret_cast<const Type *>(address);
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, address) Type *name = (Type *)(address);
 #define __tiling_data_ptr__
 #define TILING_KEY_IS(key) (AscendC::model::running_tiling_key == static_cast<uint64_t>(key))
 #define TILING_KEY_VAR AscendC::model::running_tiling_key

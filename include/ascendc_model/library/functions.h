@@ -53,12 +53,20 @@ enum class PowerAlgo { INTRINSIC, DOUBLE_FLOAT_TECH };
 enum class TanhAlgo { INTRINSIC, SUBSECTION_COMPENSATION };
 enum class ErfAlgo { PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION };
 enum class SinAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
+enum class AtanAlgo { TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION };
+enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };
 using CosAlgo = SinAlgo;
 using PowerConfig = model::Precision<PowerAlgo>;
 using TanhConfig = model::Precision<TanhAlgo>;
 using ErfConfig = model::Precision<ErfAlgo>;
 using SinConfig = model::Precision<SinAlgo>;
 using CosConfig = SinConfig;
+using AtanConfig = model::Precision<AtanAlgo>;
+constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
+struct FmodConfig {
+    FmodAlgo algo = FmodAlgo::NORMAL;
+    uint32_t iterationNum = FMOD_ITERATION_NUM_MAX;
+};
 
 #define ASCENDC_MODEL_FUNCTION(Name, ...)                                                                              \
     namespace model::op {                                                                                              \

@@ -27,6 +27,7 @@ template <class T, uint8_t axes> struct NdDmaParams {
 };
 
 using MultiCopyConfig = NdDmaConfig;
+inline constexpr NdDmaConfig kDefaultMultiCopyConfig;
 template <uint8_t axes> using MultiCopyLoopInfo = NdDmaLoopInfo<axes>;
 template <class T, uint8_t axes> using MultiCopyParams = NdDmaParams<T, axes>;
 

@@ -149,6 +149,24 @@ void ArithProgression(const LocalTensor<T> &dst, model::Given<T> first, model::G
 ASCENDC_MODEL_BROADCAST(Broadcast)
 ASCENDC_MODEL_BROADCAST(BroadCast)
 
+struct BroadcastTiling {
+    int rank = 0;
+};
+
+template <class T, int constRank = -1>
+void GetBroadcastTilingInfo(uint32_t rank, const uint32_t *, const uint32_t *, bool srcInnerPad,
+                            BroadcastTiling &tiling) {
+    model::current_call = "GetBroadcastTilingInfo";
+    model::in_range("srcInnerPad", srcInnerPad, 0, 0);
+    tiling.rank = static_cast<int>(rank);
+}
+
+template <class T, int constRank = -1>
+void Broadcast(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t *dstShape, const uint32_t *srcShape,
+               const BroadcastTiling *tiling) {
+    model::broadcast(model::operand(dst, 0), model::operand(src, 1), tiling->rank, dstShape, srcShape);
+}
+
 } // namespace AscendC
 
 #endif

@@ -120,7 +120,12 @@ auto VF_CALL(Arguments &&...arguments) -> decltype(function(arguments...)) {
 
 using AscendC::asc_vf_call;
 
-/* The compiler's own spelling of UpdateMask. */
+/* The compiler's own spellings of masks. */
+using vector_bool = AscendC::Reg::MaskReg;
+enum { PAT_ALL };
+inline vector_bool pset_b8(int) {
+    return AscendC::Reg::CreateMask<uint8_t>();
+}
 enum { POST_UPDATE };
 inline AscendC::Reg::MaskReg plt_b16(uint32_t &left, int) {
     return AscendC::Reg::UpdateMask<uint16_t>(left);

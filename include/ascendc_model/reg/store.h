@@ -29,11 +29,17 @@ enum class StoreDist {
 
 namespace model {
 
+#ifdef ASCENDC_ALLOW_SPILLS
+constexpr bool allows_spills = true;
+#else
+constexpr bool allows_spills = false;
+#endif
+
 inline uint8_t *write_pointer(const char *name, void *pointer, int64_t offset, int64_t bytes, int64_t alignment = 1) {
     current_call = name;
     uint8_t *at = static_cast<uint8_t *>(pointer) + offset;
     check_alignment("dstAddr", at, alignment);
-    if (core().spills_into_a_buffer(at, bytes)) {
+    if (!allows_spills && core().spills_into_a_buffer(at, bytes)) {
         broken("local-overrun",
                "writes %lld bytes at offset %td of the unified buffer, which run on into the next buffer",
                static_cast<long long>(bytes), at - core().memory);

@@ -4,6 +4,9 @@
 
 #include <ascendc_model/runtime/global_memory.h>
 
+/* The compiler's own name for GetBlockIdx(). */
+inline int64_t block_idx;
+
 namespace AscendC::model {
 
 /* A kernel with its arguments. */
@@ -46,6 +49,7 @@ class Scheduler {
         pass_turn();
         self.wake.wait(turn, [&] { return self.may_run; });
         running_core = own;
+        block_idx = own->index;
         if (self.stuck) {
             current_call = "SyncAll";
             broken("endless-wait", "on core %d waits for %zu cores, and only %zu come", own->index, needed,
@@ -78,6 +82,8 @@ class Scheduler {
         while (started < order.size()) {
             running_core = own.get();
             own->start(order[started++]);
+            block_idx = own->index;
+
             body.call(body.context);
             finished++;
         }
