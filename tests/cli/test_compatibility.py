@@ -53,6 +53,12 @@ def test_the_campaign_carries_on(flags, state):
     assert not Path("campaign/damaged").exists()
 
 
+def test_a_known_list_keeps_its_scopes():
+    replay = ("replay", "cases/finding.json", "--target", "plugin.c", *FAULTY)
+    result = opfuzz_json(*replay, "--known", ROOT / "tests" / "compatibility" / "v2" / "known.txt")
+    assert result["counts"]["known"] == 1
+
+
 def test_a_case_keeps_its_circumstances():
     stored = ROOT / "tests" / "compatibility" / "v2" / "cases" / "circumstances.json"
     shown = json.loads(opfuzz("eval", stored).stdout)

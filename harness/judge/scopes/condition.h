@@ -1,4 +1,4 @@
-/* One line of a known entry's scope, such as "input y subnormal" or "elements%8 1 to 7". docs/triage.md lists them. */
+/* One line of a known entry's scope, such as "input y subnormal" or "elements%8 1 to 7". docs/known.md lists them. */
 #ifndef OPFUZZ_JUDGE_SCOPES_CONDITION_H
 #define OPFUZZ_JUDGE_SCOPES_CONDITION_H
 

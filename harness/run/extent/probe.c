@@ -4,7 +4,7 @@
 #include "harness/case/validity.h"
 #include "harness/judge/key.h"
 
-enum { MOST_RESTARTS = 160, LARGEST_ATTR_TRIED = 48, SMALL_ERROR_ULP = 64 };
+enum { MOST_RESTARTS = 160, LARGEST_ATTR_TRIED = 48, SMALL_ERROR_ULP = 64, USUAL_WORK = 1 << 15 };
 
 char *key_within_scope(const char *key) {
     GString *text = g_string_new(key);
@@ -64,12 +64,11 @@ probe_result probe_send(extent_probe *self) {
     if (!can_send(self, c)) {
         case_infer_outputs(c);
     }
-    if (probe_is_spent(self) || !can_send(self, c) || !search_admits(self->search, c) ||
+    if (probe_is_spent(self) || !can_send(self, c) || case_work(c) / 4 > MAX(case_work(self->c), USUAL_WORK / 4) || !search_admits(self->search, c) ||
         !session_check(self->checking, c, &request, &self->result, NULL, &self->error) ||
         self->result.outcome == OUTCOME_SKIP) {
         return PROBE_UNSENT;
     }
-    self->sent++;
     self->restarts += self->result.fatal_targets != 0;
     self->listener(self->context, c, &self->result);
     g_autofree char *wanted = key_within_scope(self->found->key);

@@ -19,7 +19,6 @@ typedef struct {
     GArray *scope;
     op_case changed;
     verdict result;
-    int64_t sent;
     int restarts;
     double most[SUBJECT_COUNT]; /* the largest position and error of the finding so far */
     GError *error;

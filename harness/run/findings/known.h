@@ -1,4 +1,4 @@
-/* Known lists: findings that are reported as known and do not fail a run. docs/triage.md gives the format. */
+/* Known lists: findings that are reported as known and do not fail a run. docs/known.md gives the format. */
 #ifndef OPFUZZ_RUN_FINDINGS_KNOWN_H
 #define OPFUZZ_RUN_FINDINGS_KNOWN_H
 
