@@ -17,7 +17,7 @@ typedef struct {
 } writer;
 
 static void put(writer *out, const void *data, size_t size) {
-    if (size > 0 && out->length + size <= out->capacity) {
+    if (size > 0 && out->bytes != NULL && out->length + size <= out->capacity) {
         memcpy(out->bytes + out->length, data, size);
     }
     out->length += size;

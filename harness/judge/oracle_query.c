@@ -6,15 +6,9 @@
 #include "harness/judge/conventions.h"
 #include "harness/judge/op_triage.h"
 
-#include <stddef.h>
-
-/* Only a short list of counts can make a call invalid by its values. */
-enum { MOST_ELEMENTS_READ = 4096 };
-
 struct oracle_query {
     arena *memory;
     oracle_workspace *workspace;
-    op_case outline;
 };
 
 oracle_query *oracle_query_create(void) {
@@ -27,28 +21,7 @@ oracle_query *oracle_query_create(void) {
 void oracle_query_destroy(oracle_query *self) {
     arena_destroy(self->memory);
     oracle_workspace_destroy(self->workspace);
-    case_release(&self->outline);
     g_free(self);
-}
-
-const char *oracle_query_broken_rule(oracle_query *self, const op_case *c) {
-    op_case *outline = &self->outline;
-    outline->op = c->op;
-    memcpy(outline->attrs, c->attrs, sizeof c->attrs);
-    for (int slot = 0; slot < c->op->operand_count; slot++) {
-        operand *tensor = &outline->operands[slot];
-        if (operand_stored_count(&c->operands[slot]) <= MOST_ELEMENTS_READ) {
-            operand_copy(tensor, &c->operands[slot]);
-        } else {
-            memcpy(tensor, &c->operands[slot], offsetof(operand, elements));
-            fill_reset(&tensor->elements, FILL_NONE, tensor->dtype, 0);
-        }
-    }
-    const char *why = "it does not fit in memory";
-    if (!arena_place(self->memory, outline, ARENA_RECORDED, NULL)) {
-        return why;
-    }
-    return c->op->oracle->validate(arena_call(self->memory), &why) == OPFUZZ_OK ? "" : why;
 }
 
 static bool is_copied_nan(const op_case *c, int slot) {

@@ -3,14 +3,12 @@
 #define OPFUZZ_JUDGE_ORACLE_QUERY_H
 
 #include "harness/case/registry.h"
+#include "harness/case/validity.h"
 
 typedef struct oracle_query oracle_query;
 oracle_query *oracle_query_create(void);
 void oracle_query_destroy(oracle_query *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oracle_query, oracle_query_destroy)
-
-/* The rule that a call breaks, or "" if it is valid. The elements of large tensors are not read. */
-const char *oracle_query_broken_rule(oracle_query *self, const op_case *c);
 
 /* For two recordings of one valid call: whether both are admitted wherever they differ, so that they have the very same
  * wrong elements. */

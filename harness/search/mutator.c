@@ -58,10 +58,10 @@ void mutator_resume(mutator *self, uint64_t seed) {
     schedule_scramble(&self->schedule, &(rng){seed});
 }
 
-void mutator_learn(mutator *self, const op_case *c, const verdict *result) {
-    if (result->valid && case_work(c) > 0 && !self->settings.no_feedback) {
-        unsupported_filter_learn(&self->unsupported_filter, c, result->outcome == OUTCOME_SKIP);
-        self->declined_any = self->declined_any || result->outcome == OUTCOME_SKIP;
+void mutator_learn(mutator *self, const op_case *c, bool declined) {
+    if (case_work(c) > 0 && !self->settings.no_feedback) {
+        unsupported_filter_learn(&self->unsupported_filter, c, declined);
+        self->declined_any = self->declined_any || declined;
     }
 }
 

@@ -9,12 +9,6 @@ bool op_search_is_data(const op_descriptor *op, int slot) {
     return slot < op->input_count && (op_search_of(op)->control_inputs & SLOT_BIT(slot)) == 0;
 }
 
-void op_search_confine(draft *d) {
-    if (op_search_of(d->call.op)->confine != NULL) {
-        op_search_of(d->call.op)->confine(d);
-    }
-}
-
 dtype_set op_search_dtypes(const op_descriptor *op, int slot, const search_settings *settings) {
     dtype_set legal = slot == 0 ? op->dtypes : op_search_of(op)->own_dtypes[slot];
     return (legal & settings->dtypes) != 0 ? legal & settings->dtypes : legal;

@@ -65,9 +65,6 @@ const op_search *op_search_of(const op_descriptor *op);
 /* Whether the slot is an input that is not a control input. */
 bool op_search_is_data(const op_descriptor *op, int slot);
 
-/* Calls the `confine` hook, if there is one. */
-void op_search_confine(draft *d);
-
 /* The dtypes that the settings leave an operand to choose from; 0 if it has no choice of its own. */
 dtype_set op_search_dtypes(const op_descriptor *op, int slot, const search_settings *settings);
 

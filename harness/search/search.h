@@ -57,9 +57,9 @@ size_t mutator_refill(mutator *self, engine_input shape, uint64_t seed, uint8_t 
  * point of its schedule, so that long cases keep their share however often the target crashes. */
 void mutator_resume(mutator *self, uint64_t seed);
 
-/* Optional, where the mutator shares a process with the target: tells it what came of a case, so that it sends fewer of
- * those that the target declines. */
-void mutator_learn(mutator *self, const op_case *c, const verdict *result);
+/* Optional, where the mutator shares a process with the target: tells it what came of a valid call, so that it sends
+ * fewer of those that the target declines. */
+void mutator_learn(mutator *self, const op_case *c, bool declined);
 
 /* Whether this is the latest child, and the mutator would like to hear what the target compares in it. */
 bool mutator_wants_trace(const mutator *self, engine_input input);

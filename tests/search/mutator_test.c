@@ -180,15 +180,12 @@ static void without_feedback_parents_count_for_nothing(UNUSED_STATE) {
 
 static void the_search_learns_what_a_target_declines(UNUSED_STATE) {
     g_autoptr(child_source) run = child_source_create((search_settings){.ops = ONLY(cummin)});
-    g_autofree verdict *result = g_new0(verdict, 1);
     int taken = 0;
     for (int i = 0; i < 4000; i++) {
         const op_case *c = child_source_child_of(run, (engine_input){0});
         bool takes = c->operands[CUMMIN_SELF].dtype == OPFUZZ_FLOAT32 && operand_is_dense(c->operands) &&
                      c->operands[CUMMIN_INDICES].dtype == OPFUZZ_INT64;
-        result->valid = true;
-        result->outcome = takes ? OUTCOME_PASS : OUTCOME_SKIP;
-        mutator_learn(run->mutator, c, result);
+        mutator_learn(run->mutator, c, !takes);
         taken += takes && i >= 3000;
     }
     assert_in_range(taken, 600, 980);
@@ -196,13 +193,10 @@ static void the_search_learns_what_a_target_declines(UNUSED_STATE) {
 
 static void a_target_of_single_elements_gets_those_and_not_empty_calls(UNUSED_STATE) {
     g_autoptr(child_source) run = child_source_create((search_settings){.ops = ONLY(add_example), .max_elements = 64});
-    g_autofree verdict *result = g_new0(verdict, 1);
     int sent[3] = {0};
     for (int i = 0; i < 1000; i++) {
         const op_case *c = child_source_child_of(run, (engine_input){0});
-        result->valid = true;
-        result->outcome = case_work(c) <= 1 ? OUTCOME_PASS : OUTCOME_SKIP;
-        mutator_learn(run->mutator, c, result);
+        mutator_learn(run->mutator, c, case_work(c) > 1);
         sent[MIN(case_work(c), 2)]++;
     }
     assert_true(sent[0] < 100 && sent[1] > 300);

@@ -54,7 +54,7 @@ outcome finder_run(cause_finder *self, const op_case *c, op_case *record) {
     g_array_set_size(self->plan.mismatches, 0);
     verdict_clear(&self->result);
     if (self->error != NULL || self->plan.no_experiments || !case_check_size(c, self->settings->memory_limit, NULL) ||
-        oracle_query_broken_rule(self->query, c)[0] != '\0') {
+        case_broken_rule(c) != NULL) {
         return OUTCOME_SKIP;
     }
     self->plan.record = record;

@@ -16,11 +16,9 @@ static void lift(draft *d) {
     d->form = lift_axis(c, SWIGLU_ACTIVATE_DIM, FORM_HALVE_ROWS, FORM_HALVE_POSITIVE) |
               lift_axis(c, SWIGLU_AXIS, FORM_BLOCK_ROWS, FORM_BLOCK_POSITIVE) |
               (c->operands[SWIGLU_GROUP_INDEX].absent ? 0 : FORM_GROUPED);
-    for (int i = 0; i < DTYPE_COUNT; i++) {
-        if (dtype_table[i].dtype == c->attrs[SWIGLU_DST_TYPE].integer &&
-            (op_search_dtypes(c->op, SWIGLU_Y, d->settings) & DTYPE_BIT(dtype_table[i].dtype)) != 0) {
-            draft_set_dtype(d, SWIGLU_Y, dtype_table[i].dtype);
-        }
+    uint64_t format = (uint64_t)c->attrs[SWIGLU_DST_TYPE].integer;
+    if (format < 64 && (op_search_dtypes(c->op, SWIGLU_Y, d->settings) & DTYPE_BIT(format)) != 0) {
+        draft_set_dtype(d, SWIGLU_Y, (opfuzz_dtype)format);
     }
     int halved = d->frame.rank - ((d->form & FORM_HALVE_ROWS) != 0 ? 2 : 1);
     if (halved >= 0) {

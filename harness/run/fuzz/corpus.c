@@ -7,24 +7,13 @@
 #include <glib/gstdio.h>
 
 /* The inputs of each operator, as GBytes. */
-typedef struct {
-    GPtrArray *by_op[OP_LIMIT];
-} input_lists;
-
-static input_lists lists_make(void) {
-    input_lists lists;
-    for (int op = 0; op < OP_LIMIT; op++) {
-        lists.by_op[op] = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+static GPtrArray *lists_make(void) {
+    GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    while (lists->len < OP_LIMIT) {
+        g_ptr_array_add(lists, g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref));
     }
     return lists;
 }
-
-static void lists_release(input_lists *lists) {
-    for (int op = 0; op < OP_LIMIT; op++) {
-        g_ptr_array_unref(lists->by_op[op]);
-    }
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(input_lists, lists_release)
 
 static size_t feed_bytes(const feed *corpus) {
     int last = corpus->count - 1;
@@ -47,23 +36,24 @@ static int compare_sizes(gconstpointer a, gconstpointer b) {
 }
 
 /* In turn, so that even a very short run reaches every operator. */
-static void append_in_turn(feed *corpus, const input_lists *lists, int origin) {
+static void append_in_turn(feed *corpus, const GPtrArray *lists, int origin) {
     guint longest = 0;
     for (int op = 0; op < op_count(); op++) {
-        g_ptr_array_sort(lists->by_op[op], compare_sizes);
-        longest = MAX(longest, lists->by_op[op]->len);
+        g_ptr_array_sort(lists->pdata[op], compare_sizes);
+        longest = MAX(longest, ((GPtrArray *)lists->pdata[op])->len);
     }
     for (guint turn = 0; turn < longest; turn++) {
         for (int op = 0; op < op_count(); op++) {
-            if (turn < lists->by_op[op]->len) {
-                GBytes *input = lists->by_op[op]->pdata[turn];
+            const GPtrArray *inputs = lists->pdata[op];
+            if (turn < inputs->len) {
+                GBytes *input = inputs->pdata[turn];
                 feed_append(corpus, g_bytes_get_data(input, NULL), g_bytes_get_size(input), origin);
             }
         }
     }
 }
 
-static bool read_seed(run_context *context, const char *path, input_lists *lists, GError **error) {
+static bool read_seed(run_context *context, const char *path, GPtrArray *lists, GError **error) {
     g_auto(op_case) c = {0};
     if (!case_file_read(path, INT64_MAX, &c, NULL, error)) {
         return false;
@@ -74,28 +64,28 @@ static bool read_seed(run_context *context, const char *path, input_lists *lists
                        path);
         return true;
     }
-    g_ptr_array_add(lists->by_op[c.op->number], wire_encode_bytes(&c));
+    g_ptr_array_add(lists->pdata[c.op->number], wire_encode_bytes(&c));
     return true;
 }
 
 static bool load_seeds(run_context *context, const char *path, GError **error) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_auto(input_lists) lists = lists_make();
+    g_autoptr(GPtrArray) lists = lists_make();
     if (!case_file_list(path, paths, error)) {
         return false;
     }
     for (guint i = 0; i < paths->len; i++) {
-        if (!read_seed(context, paths->pdata[i], &lists, error)) {
+        if (!read_seed(context, paths->pdata[i], lists, error)) {
             return false;
         }
     }
-    append_in_turn(&context->link->run->orders.corpus, &lists, ORIGIN_SEED);
+    append_in_turn(&context->link->run->orders.corpus, lists, ORIGIN_SEED);
     return paths->len > 0 || fail(error, STATUS_BAD_INPUT, "%s holds no case to use as a seed", path);
 }
 
 static void load_folder(run_context *context, const char *folder) {
     g_autoptr(GPtrArray) names = folder_list(folder);
-    g_auto(input_lists) lists = lists_make();
+    g_autoptr(GPtrArray) lists = lists_make();
     g_auto(op_case) c = {0};
     int unreadable = 0;
     for (guint i = 0; i < names->len; i++) {
@@ -104,13 +94,13 @@ static void load_folder(run_context *context, const char *folder) {
         size_t size = 0;
         if (g_file_get_contents(path, &bytes, &size, NULL) && size <= WIRE_ENGINE_LIMIT &&
             wire_decode((uint8_t *)bytes, size, INT64_MAX, &c, NULL)) {
-            g_ptr_array_add(lists.by_op[c.op->number], g_bytes_new(bytes, size));
+            g_ptr_array_add(lists->pdata[c.op->number], g_bytes_new(bytes, size));
             context->summary->corpus_entries++;
         } else {
             unreadable += !wire_is_of_other_operator((uint8_t *)bytes, size);
         }
     }
-    append_in_turn(&context->link->run->orders.corpus, &lists, ORIGIN_FOLDER);
+    append_in_turn(&context->link->run->orders.corpus, lists, ORIGIN_FOLDER);
     if (unreadable > 0) {
         context_notice(context, "%s holds %d file(s) that are not engine inputs; they are left alone", folder,
                        unreadable);

@@ -18,7 +18,6 @@ struct input_source {
     int next_import;
     int inherited; /* entries before this are imported even if this job found them: it was in an earlier process */
     op_case c;
-    verdict last_outcome;
     uint8_t candidate[WIRE_ENGINE_LIMIT];
 };
 
@@ -87,9 +86,7 @@ static void learn(input_source *self) {
     job_state *job = self->link->job;
     engine_input last = {job->input, job->size};
     if (job->has_last_outcome && decode(self, last)) {
-        self->last_outcome.valid = true;
-        self->last_outcome.outcome = job->last_outcome;
-        mutator_learn(self->changes, &self->c, &self->last_outcome);
+        mutator_learn(self->changes, &self->c, job->last_outcome == OUTCOME_SKIP);
         /* The build for tracing has no sanitizer, so it gets only what did no harm. */
         if (job->last_outcome != OUTCOME_FAIL && mutator_wants_trace(self->changes, last)) {
             mutator_learn_trace(self->changes, &self->c, tracer_trace(self->tracing, last));

@@ -42,7 +42,7 @@ static bool is_new(shrinker *self, const op_case *c) {
 /* A target that is sent no invalid calls must not get one from here. */
 bool shrinker_is_like(shrinker *self, const op_case *c, const char *broken_rule) {
     return case_check_size(c, session_settings(self->checking)->memory_limit, NULL) && case_check_overlap(c, NULL) &&
-           g_str_equal(oracle_query_broken_rule(self->query, c), broken_rule);
+           g_strcmp0(case_broken_rule(c), broken_rule) == 0;
 }
 
 static const finding *check(shrinker *self, const op_case *c) {
@@ -139,7 +139,7 @@ static void shrink_other_calls(shrinker *self, GPtrArray **list) {
     self->found.slot = -1;
     for (self->position = 0; self->position < calls_count(*list) && !shrinker_stopped(self); self->position++) {
         calls_get(*list, self->position, &call);
-        self->broken_rule = oracle_query_broken_rule(self->query, &call);
+        self->broken_rule = case_broken_rule(&call);
         shrink_one_call(self);
     }
     self->best = self->whole;
@@ -233,7 +233,6 @@ static void shrink_live(shrinker *self) {
 }
 
 bool shrink_case(session *checking, op_case *c, const finding *found, double seconds, GError **error) {
-    g_autoptr(oracle_query) query = oracle_query_create();
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     shrinker self = {
         .whole = c,
@@ -241,8 +240,7 @@ bool shrink_case(session *checking, op_case *c, const finding *found, double sec
         .found = *found,
         .checking = checking,
         .request = {.skip_targets = ~(UINT32_C(1) << found->target)},
-        .query = query,
-        .broken_rule = oracle_query_broken_rule(query, c),
+        .broken_rule = case_broken_rule(c),
         .tried = tried,
         .stop = cutoff_within((cutoff){0}, seconds),
     };

@@ -50,7 +50,7 @@ static bool offer_cut_everywhere(shrinker *self, int64_t extent, int64_t length)
     for (guint i = 0; sound && i < calls_count(self->best->around.earlier); i++) {
         calls_get(self->best->around.earlier, i, &call);
         cut_extent(&cut, &call, extent, length);
-        sound = shrinker_is_like(self, &cut, oracle_query_broken_rule(self->query, &call));
+        sound = shrinker_is_like(self, &cut, case_broken_rule(&call));
         calls_add(calls, &cut);
     }
     cut_extent(&self->candidate, self->best, extent, length);

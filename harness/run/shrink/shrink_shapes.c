@@ -68,7 +68,7 @@ static void remove_pieces(shrinker *self, axis_handle handle) {
 static bool find_cell(const shrinker *self, window *cell) {
     const finding *found = &self->found;
     bool known = (found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN) &&
-                 found->slot >= self->best->op->input_count && self->broken_rule[0] == '\0';
+                 found->slot >= self->best->op->input_count && self->broken_rule == NULL;
     if (known) {
         case_cell(self->best, found->slot, found->index, cell);
     }
@@ -162,13 +162,13 @@ void shrink_shapes(shrinker *self) {
     for (int axis = 0; axis < case_frame(self->best).rank; axis++) {
         shorten(self, (axis_handle){WHOLE_FRAME, axis});
     }
-    for (int axis = 0; self->broken_rule[0] != '\0' && axis < self->best->operands[0].rank; axis++) {
+    for (int axis = 0; self->broken_rule != NULL && axis < self->best->operands[0].rank; axis++) {
         shorten_alike(self, self->best->operands[0].shape[axis]);
     }
     drop_axes(self);
     for (int slot = 0; slot < self->best->op->input_count; slot++) {
         int last = case_frame(self->best).rank - 1;
-        if (self->broken_rule[0] != '\0' || case_axis_of(self->best, slot, last) < 0) {
+        if (self->broken_rule != NULL || case_axis_of(self->best, slot, last) < 0) {
             shrink_alone(self, slot);
         }
     }

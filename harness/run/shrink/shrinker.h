@@ -2,8 +2,8 @@
 #ifndef OPFUZZ_RUN_SHRINK_SHRINKER_H
 #define OPFUZZ_RUN_SHRINK_SHRINKER_H
 
+#include "harness/case/validity.h"
 #include "harness/judge/cut.h"
-#include "harness/judge/oracle_query.h"
 #include "harness/run/session/session.h"
 
 typedef struct {
@@ -17,7 +17,6 @@ typedef struct {
 
     session *checking;
     check_request request;
-    oracle_query *query;
     const char *broken_rule; /* every candidate must break the same one, or none */
     GHashTable *tried;       /* hashes of candidates */
     verdict result;

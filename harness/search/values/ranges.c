@@ -68,7 +68,9 @@ void ranges_confine(operand *tensor, double low, double high) {
 }
 
 void ranges_apply(draft *d) {
-    op_search_confine(d);
+    if (op_search_of(d->call.op)->confine != NULL) {
+        op_search_of(d->call.op)->confine(d);
+    }
     for (int slot = 0; slot < d->call.op->input_count; slot++) {
         double low = 0;
         double high = 0;
