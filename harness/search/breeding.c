@@ -96,10 +96,10 @@ static void rebuild(draft *d, const work_order *order, bool keep_attributes) {
 }
 
 static void mutate_structure(draft *d) {
-    enum { SHAPE, COVERAGE, LAYOUT, DTYPE, ATTRIBUTE };
+    enum { SHAPE, BROADCAST, LAYOUT, DTYPE, ATTRIBUTE };
     const op_search *hooks = op_search_of(d->call.op);
     const uint8_t weights[] = {[SHAPE] = 35,
-                               [COVERAGE] = hooks->broadcasts ? 15 : 0,
+                               [BROADCAST] = hooks->broadcasts ? 15 : 0,
                                [LAYOUT] = 20,
                                [DTYPE] = 15,
                                [ATTRIBUTE] = hooks->vary != NULL ? (uint8_t)(15 + 2 * d->call.op->attr_count) : 0};
@@ -108,7 +108,7 @@ static void mutate_structure(draft *d) {
         frame_mutate(&d->frame, &d->random);
         d->reshaped = true;
         break;
-    case COVERAGE:
+    case BROADCAST:
         draft_vary_broadcast(d, false);
         break;
     case LAYOUT:
@@ -122,38 +122,38 @@ static void mutate_structure(draft *d) {
     }
 }
 
-static void take_values(draft *d, const draft *mate) {
+static void take_values(draft *d, const draft *second_parent) {
     for (int slot = 0; op_search_is_data(d->call.op, slot); slot++) {
         operand *tensor = &d->call.operands[slot];
         opfuzz_dtype dtype = tensor->dtype;
-        tensor->dtype = mate->call.operands[slot].dtype;
-        fill_copy(&tensor->elements, &mate->call.operands[slot].elements);
+        tensor->dtype = second_parent->call.operands[slot].dtype;
+        fill_copy(&tensor->elements, &second_parent->call.operands[slot].elements);
         fills_convert(tensor, dtype);
     }
 }
 
-/* Takes the mate's shape, layouts, attributes or values. */
-static void cross(draft *d, const draft *mate) {
+/* Takes the second_parent's shape, layouts, attributes or values. */
+static void cross(draft *d, const draft *second_parent) {
     switch (random_below(&d->random, 4)) {
     case 0:
-        d->frame = mate->frame;
-        memcpy(d->broadcasts, mate->broadcasts, sizeof d->broadcasts);
+        d->frame = second_parent->frame;
+        memcpy(d->broadcasts, second_parent->broadcasts, sizeof d->broadcasts);
         d->reshaped = true;
         break;
     case 1:
-        memcpy(d->layouts, mate->layouts, sizeof d->layouts);
+        memcpy(d->layouts, second_parent->layouts, sizeof d->layouts);
         break;
     case 2:
-        memcpy(d->call.attrs, mate->call.attrs, sizeof d->call.attrs);
-        d->form = mate->form;
+        memcpy(d->call.attrs, second_parent->call.attrs, sizeof d->call.attrs);
+        d->form = second_parent->form;
         break;
     default:
-        take_values(d, mate);
+        take_values(d, second_parent);
     }
 }
 
 /* Mostly a parent of the order's own size; otherwise any, which is then grown or cut down. */
-static bool adopt(draft *d, const reservoir *parents, const work_order *order) {
+static bool draw_parent(draft *d, const reservoir *parents, const work_order *order) {
     parent_size own = order->kind < SHARE_MEDIUM    ? PARENT_SMALL
                       : order->kind == SHARE_MEDIUM ? PARENT_MEDIUM
                                                     : PARENT_LARGE;
@@ -167,11 +167,11 @@ static bool adopt(draft *d, const reservoir *parents, const work_order *order) {
 }
 
 /* Returns whether the values are left to be mutated. */
-static bool descend(draft *d, draft *mate, const reservoir *parents, const work_order *order) {
+static bool mutate_parent(draft *d, draft *second_parent, const reservoir *parents, const work_order *order) {
     bool values_only = order->kind <= SHARE_MEDIUM && pick_percent(&d->random, 30);
-    mate->random.state = random_bits(&d->random);
-    if (!values_only && pick_percent(&d->random, 20) && adopt(mate, parents, order)) {
-        cross(d, mate);
+    second_parent->random.state = random_bits(&d->random);
+    if (!values_only && pick_percent(&d->random, 20) && draw_parent(second_parent, parents, order)) {
+        cross(d, second_parent);
     } else if (!values_only) {
         do {
             mutate_structure(d);
@@ -232,8 +232,8 @@ static bool finish(draft *d, const work_order *order) {
     return order->kind != SHARE_FAR || draft_spread_far(d);
 }
 
-bool breed(draft *d, draft *mate, const reservoir *parents, const work_order *order) {
-    bool inherits = pick_percent(&d->random, order->kind <= SHARE_MEDIUM ? 55 : 35) && adopt(d, parents, order);
+bool breed(draft *d, draft *second_parent, const reservoir *parents, const work_order *order) {
+    bool inherits = pick_percent(&d->random, order->kind <= SHARE_MEDIUM ? 55 : 35) && draw_parent(d, parents, order);
     bool rebuilt =
         !inherits || order->kind >= SHARE_LONG || pick_percent(&d->random, order->kind >= SHARE_TILED ? 25 : 15);
     bool mutate_values = false;
@@ -245,7 +245,7 @@ bool breed(draft *d, draft *mate, const reservoir *parents, const work_order *or
     if (rebuilt) {
         rebuild(d, order, inherits);
     } else {
-        mutate_values = descend(d, mate, parents, order);
+        mutate_values = mutate_parent(d, second_parent, parents, order);
     }
     /* Checks must come before the shortcut for empty tensors. */
     if (order->kind == SHARE_INVALID && d->frame.rank > 0 && pick_percent(&d->random, 20)) {

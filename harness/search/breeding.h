@@ -6,9 +6,9 @@
 #include "harness/search/reservoir.h"
 #include "harness/search/schedule.h"
 
-/* Leaves the call in `d->call`; `mate` is scratch space. False if this attempt missed the order, as when an invalid
- * call was wanted and it stayed valid. */
-bool breed(draft *d, draft *mate, const reservoir *parents, const work_order *order);
+/* Leaves the call in `d->call`; `second_parent` is scratch space. False if this attempt missed the order, as when an
+ * invalid call was wanted and it stayed valid. */
+bool breed(draft *d, draft *second_parent, const reservoir *parents, const work_order *order);
 
 /* Gives `d->call` new values, and keeps the rest. */
 void breed_values(draft *d);

@@ -24,7 +24,7 @@ struct mutator {
     reservoir *parents;
     unsupported_filter unsupported_filter;
     draft child;
-    draft mate;
+    draft second_parent;
     comparison_walk *walks[OP_LIMIT];
     work_order order;    /* of the last child */
     uint64_t child_hash; /* of the last child */
@@ -38,7 +38,7 @@ mutator *mutator_create(const search_settings *settings) {
     schedule_init(&self->schedule, &self->settings);
     self->parents = reservoir_create();
     self->child.settings = &self->settings;
-    self->mate.settings = &self->settings;
+    self->second_parent.settings = &self->settings;
     return self;
 }
 
@@ -46,7 +46,7 @@ void mutator_destroy(mutator *self) {
     if (self != NULL) {
         reservoir_destroy(self->parents);
         case_release(&self->child.call);
-        case_release(&self->mate.call);
+        case_release(&self->second_parent.call);
         for (int number = 0; number < op_count(); number++) {
             walk_destroy(self->walks[number]);
         }
@@ -89,21 +89,21 @@ static bool breed_traced(mutator *self, const work_order *order) {
     d->most_work = order->high;
     /* A large constant multiplies the size, so most walks start tiny. */
     work_order start = {order->op, SHARE_SMALL, 2, MIN(order->high, pick_percent(&d->random, 80) ? 24 : 512), 0};
-    return walk_step(*walk, d) || breed(d, &self->mate, self->parents, &start);
+    return walk_step(*walk, d) || breed(d, &self->second_parent, self->parents, &start);
 }
 
 static size_t make_child(mutator *self, const work_order *order, uint8_t *child, size_t capacity) {
     draft *d = &self->child;
     bool traced = order->kind == SHARE_TRACED; /* what a declined call was compared with shows the way in */
-    bool choosy =
+    bool filtered =
         self->declined_any && order->kind != SHARE_INVALID && !traced && !pick_percent(&d->random, PROBE_PERCENT);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        if (!(traced ? breed_traced(self, order) : breed(d, &self->mate, self->parents, order)) ||
+        if (!(traced ? breed_traced(self, order) : breed(d, &self->second_parent, self->parents, order)) ||
             !search_admits(&self->settings, &d->call)) {
             continue;
         }
         /* Even the narrowest target takes empty calls, so trying again would favour those. */
-        if (choosy && attempt < MOST_ATTEMPTS / 2 &&
+        if (filtered && attempt < MOST_ATTEMPTS / 2 &&
             (case_work(&d->call) == 0 ? attempt > 0
                                       : unsupported_filter_rejects(&self->unsupported_filter, &d->call))) {
             continue;

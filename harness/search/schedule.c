@@ -17,7 +17,7 @@ enum {
 };
 
 /* The part of a case's cost that its share must have earned before it runs, so that cheap cases come first. */
-static const double deposit = 0.4;
+static const double part_earned_first = 0.4;
 
 static const struct {
     int share; /* about a percentage */
@@ -93,13 +93,13 @@ void schedule_scramble(schedule *self, rng *random) {
     for (int number = 0; number < op_count(); number++) {
         for (share_kind kind = 0; kind < SHARE_COUNT; kind++) {
             double cost = usual_cost(self->settings, op_at(number), kind);
-            self->spent[number][kind] = (random_fraction(random) - deposit) * cost;
+            self->spent[number][kind] = (random_fraction(random) - part_earned_first) * cost;
             self->turns[number][kind] = (uint32_t)random_bits(random);
         }
     }
 }
 
-static int neediest_op(const schedule *self) {
+static int op_furthest_behind(const schedule *self) {
     int best = -1;
     for (int number = 0; number < op_count(); number++) {
         if (self->weights[number] > 0 &&
@@ -111,13 +111,14 @@ static int neediest_op(const schedule *self) {
 }
 
 work_order schedule_next(schedule *self) {
-    int number = neediest_op(self);
+    int number = op_furthest_behind(self);
     const op_descriptor *op = op_at(number);
     share_kind best = SHARE_SMALL;
     double soonest = G_MAXDOUBLE;
     for (share_kind kind = 0; kind < SHARE_COUNT; kind++) {
         int share = share_of(self->settings, op, kind);
-        double due = (self->spent[number][kind] + deposit * usual_cost(self->settings, op, kind)) / MAX(share, 1);
+        double due =
+            (self->spent[number][kind] + part_earned_first * usual_cost(self->settings, op, kind)) / MAX(share, 1);
         if (share > 0 && due < soonest && self->total_spent >= 1e6 * kinds[kind].opens) {
             soonest = due;
             best = kind;

@@ -10,7 +10,7 @@
 
 #include "tests/unit.h"
 
-enum { NURSERY_PARENT_EVERY = 9 };
+enum { PARENT_EVERY = 9 };
 
 typedef struct {
     search_settings settings;
@@ -53,7 +53,7 @@ static inline const op_case *child_source_child_of(child_source *self, engine_in
 /* The next child of some earlier one. */
 static inline const op_case *child_source_next(child_source *self) {
     const op_case *child = child_source_child_of(self, (engine_input){self->parent, self->parent_size});
-    if (self->born % NURSERY_PARENT_EVERY == 0) {
+    if (self->born % PARENT_EVERY == 0) {
         memcpy(self->parent, self->bytes, self->size);
         self->parent_size = self->size;
     }

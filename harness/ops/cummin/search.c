@@ -78,7 +78,7 @@ static void fill_walks(draft *d) {
 }
 
 /* A NaN hides the rest of its line, but among many lines some can spare one. */
-static void sprinkle(draft *d) {
+static void add_special_values(draft *d) {
     const dtype_info *info = dtype_describe(d->call.operands[CUMMIN_SELF].dtype);
     for (int64_t left = pick_between(&d->random, 0, 16); left > 0; left--) {
         int64_t place[OPFUZZ_MAX_RANK];
@@ -118,7 +118,7 @@ static void fill_values(draft *d) {
         fills_ramp(self, random, style == FALLING ? -1 : 1);
     }
     if (operand_count(self) / length >= 64) {
-        sprinkle(d);
+        add_special_values(d);
     }
 }
 

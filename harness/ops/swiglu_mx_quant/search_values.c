@@ -28,7 +28,7 @@ typedef struct {
     palette palettes[2];
     int only_style; /* or -1 */
     int plain_percent;
-} painter;
+} block_filler;
 
 typedef struct {
     block_style style;
@@ -38,10 +38,10 @@ typedef struct {
     int sign; /* of every member, or 0 for both */
 } block_plan;
 
-static painter start_painter(draft *d) {
+static block_filler start_filler(draft *d) {
     const op_case *c = &d->call;
     const frame *shape = &d->frame;
-    painter p = {.d = d, .form = activation_of(c), .format = dtype_describe(c->operands[SWIGLU_Y].dtype)};
+    block_filler p = {.d = d, .form = activation_of(c), .format = dtype_describe(c->operands[SWIGLU_Y].dtype)};
     p.format_largest = scalar_to_double(p.format->dtype, p.format->largest);
     if (c->attrs[SWIGLU_MODE].integer != SWIGLU_INTERLEAVED) {
         p.half =
@@ -52,11 +52,11 @@ static painter start_painter(draft *d) {
 }
 
 /* The row-major index in x of the first (0) or second (1) source of an element of y. */
-static int64_t source_index(const painter *p, int64_t index, int second) {
+static int64_t source_index(const block_filler *p, int64_t index, int second) {
     return p->half == 0 ? 2 * index + second : index + (index / p->half + second) * p->half;
 }
 
-static double pick_maximum_size(const painter *p, rng *random) {
+static double pick_maximum_size(const block_filler *p, rng *random) {
     const dtype_info *info = p->form.info;
     int highest = MAX(ilogb(activation_reach(&p->form)), -info->bias);
     int lowest = 1 - info->bias - info->mantissa_bits;
@@ -70,7 +70,7 @@ static double pick_maximum_size(const painter *p, rng *random) {
 }
 
 /* A power of two, the format's largest value, the midpoint above that, or a neighbour of one of them. */
-static uint16_t pick_maximum(const painter *p, rng *random) {
+static uint16_t pick_maximum(const block_filler *p, rng *random) {
     double top = p->format_largest / ldexp(1, ilogb(p->format_largest));
     double significands[] = {1, 1, 2, top, top, top + ldexp(0.5, -p->format->mantissa_bits), 1.5};
     double significand = pick_percent(random, 30) ? 1 + random_fraction(random) : PICK(random, significands);
@@ -79,7 +79,7 @@ static uint16_t pick_maximum(const painter *p, rng *random) {
     return (uint16_t)CLAMP(bits & ~SIGN, 1, p->form.info->largest);
 }
 
-static block_plan plan_block(const painter *p) {
+static block_plan plan_block(const block_filler *p) {
     static const uint8_t weights[BLOCK_STYLES] = {[BLOCK_BOUNDARIES] = 52, [BLOCK_SPREAD] = 16, [BLOCK_LONE] = 6,
                                                   [BLOCK_ZEROS] = 5,       [BLOCK_EXTREME] = 9, [BLOCK_RAW] = 12};
     rng *random = &p->d->random;
@@ -102,7 +102,7 @@ static double half_code_value(const dtype_info *format, int64_t halves) {
                  MAX(field, 1) - format->bias - format->mantissa_bits - 1);
 }
 
-static uint16_t pick_member(const painter *p, const block_plan *plan) {
+static uint16_t pick_member(const block_filler *p, const block_plan *plan) {
     rng *random = &p->d->random;
     if (plan->style == BLOCK_LONE || plan->style == BLOCK_ZEROS || pick_percent(random, 3)) {
         return 0;
@@ -120,7 +120,7 @@ static uint16_t pick_member(const painter *p, const block_plan *plan) {
     return (uint16_t)MIN(bits, plan->maximum);
 }
 
-static activation_inputs pick_inputs(const painter *p, const block_plan *plan, bool leads) {
+static activation_inputs pick_inputs(const block_filler *p, const block_plan *plan, bool leads) {
     rng *random = &p->d->random;
     activation_inputs inputs;
     if (plan->style == BLOCK_EXTREME) {
@@ -140,7 +140,7 @@ static activation_inputs pick_inputs(const painter *p, const block_plan *plan, b
 }
 
 /* Blocks along a line of y that starts at `first`. */
-static void paint_line(const painter *p, int64_t first, int64_t length, int64_t stride) {
+static void fill_line(const block_filler *p, int64_t first, int64_t length, int64_t stride) {
     fill *values = &p->d->call.operands[SWIGLU_X].elements;
     for (int64_t start = 0; start < length; start += SWIGLU_BLOCK) {
         int64_t size = MIN(length - start, SWIGLU_BLOCK);
@@ -156,7 +156,7 @@ static void paint_line(const painter *p, int64_t first, int64_t length, int64_t 
 }
 
 /* Lists the sources of y's first `count` elements, which are whole matrices or, with blocks along rows, whole rows. */
-static void paint(const painter *p, int64_t count) {
+static void fill_blocks(const block_filler *p, int64_t count) {
     const frame *shape = &p->d->frame;
     int64_t rows = shape->extents[shape->rank - 2];
     int64_t columns = shape->extents[shape->rank - 1];
@@ -164,7 +164,7 @@ static void paint(const painter *p, int64_t count) {
     fill_reset(&x->elements, FILL_CYCLE, x->dtype, 2 * count);
     if ((p->d->form & FORM_BLOCK_ROWS) == 0) {
         for (int64_t first = 0; first < count; first += columns) {
-            paint_line(p, first, columns, 1);
+            fill_line(p, first, columns, 1);
         }
         return;
     }
@@ -173,7 +173,7 @@ static void paint(const painter *p, int64_t count) {
     for (int64_t row = 0, g = 0; row < count / columns; g++) {
         int64_t height = MIN(g < groups.count ? groups.sizes[g] : rows - row % rows, count / columns - row);
         for (int64_t column = 0; column < columns && height > 0; column++) {
-            paint_line(p, row * columns + column, height, columns);
+            fill_line(p, row * columns + column, height, columns);
         }
         row += height;
     }
@@ -197,7 +197,7 @@ static void scatter(draft *d) {
 void swiglu_search_fill(draft *d) {
     static const int plain_percents[] = {0, 30, 70, 100};
     rng *random = &d->random;
-    painter p = start_painter(d);
+    block_filler p = start_filler(d);
     int64_t count = frame_count(&d->frame);
     /* x repeats after a whole number of these. */
     int64_t unit = MAX(p.half, d->frame.extents[d->frame.rank - 1]);
@@ -213,11 +213,11 @@ void swiglu_search_fill(draft *d) {
     p.only_style = pick_percent(random, 6) ? BLOCK_RAW : -1;
     p.plain_percent = PICK(random, plain_percents);
     int64_t most = count <= 512 ? count : pick_spread(random, 512, MOST_AIMED);
-    paint(&p, count <= most ? count : MAX(most / unit, 1) * unit);
+    fill_blocks(&p, count <= most ? count : MAX(most / unit, 1) * unit);
 }
 
 static void put_inputs(draft *d, const int64_t *coordinates, activation_inputs inputs, int only) {
-    painter p = start_painter(d);
+    block_filler p = start_filler(d);
     operand *x = &d->call.operands[SWIGLU_X];
     int64_t index = operand_index(&d->call.operands[SWIGLU_Y], coordinates);
     for (int linear = 0; linear < 2; linear++) {
@@ -231,7 +231,7 @@ static void put_inputs(draft *d, const int64_t *coordinates, activation_inputs i
 
 void swiglu_search_spot(draft *d, const int64_t *coordinates) {
     rng *random = &d->random;
-    painter p = start_painter(d);
+    block_filler p = start_filler(d);
     activation_inputs inputs;
     int only = -1;
     if (pick_percent(random, 55)) {

@@ -8,7 +8,7 @@
 
 /* Where a logarithm changes method: 1 + y near a power of two, or near that times the root of two, or y near a limit
  * below which a short series serves. */
-static double seam(rng *random) {
+static double method_boundary(rng *random) {
     static const double factors[] = {1, G_SQRT2, G_SQRT2, 1.5, 4.0 / 3};
     if (pick_percent(random, 40)) {
         double sign = pick_sign(random);
@@ -31,7 +31,7 @@ static double choose_y(rng *random, uint32_t relation) {
     case 3:
         return ldexp(1 + fraction, (int)pick_spread(random, 1, 128) - 1);
     default:
-        return seam(random);
+        return method_boundary(random);
     }
 }
 

@@ -30,17 +30,17 @@ bool backoff_admits(backoff *self, const op_case *c, int64_t tolerated) {
 
 void backoff_charge(backoff *self, const op_case *c, death_cost cost) {
     trait_list list = traits_of(c);
-    int deadliest = list.numbers[0];
+    int worst = list.numbers[0];
     double highest_rate = 0;
     for (int i = 0; i < list.count; i++) {
         int place = list.numbers[i];
         double rate = (double)++self->traits[place].deaths / (double)(self->traits[place].tries + ASSUMED_SURVIVALS);
         if (rate > highest_rate) {
             highest_rate = rate;
-            deadliest = place;
+            worst = place;
         }
     }
     self->paid_at = MAX(self->paid_at, self->work) + cost;
-    self->traits[deadliest].held_until = self->paid_at;
+    self->traits[worst].held_until = self->paid_at;
     self->deaths++;
 }

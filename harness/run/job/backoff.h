@@ -1,6 +1,6 @@
 /* Keeps a search away from the class of case that keeps killing its worker, so that the rest is still searched. Each
- * death is charged to the case's most deadly trait, and cases with that trait are held back until the run has done
- * enough other work to pay for it. It counts work and not time, so a run stays repeatable. */
+ * death is charged to the case's trait with the highest death rate, and cases with that trait are held back until the
+ * run has done enough other work to pay for it. It counts work and not time, so a run stays repeatable. */
 #ifndef OPFUZZ_RUN_JOB_BACKOFF_H
 #define OPFUZZ_RUN_JOB_BACKOFF_H
 

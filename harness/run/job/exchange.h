@@ -45,7 +45,7 @@ typedef struct {
     int64_t mutations;
     op_counts totals[OP_LIMIT];
     mode_counts modes[OP_LIMIT];
-    backoff deadly;
+    backoff crashes;
     call_history history;
     shape_pool shapes;
 

@@ -2,13 +2,13 @@
 
 /* From THREADED_WORK on, the built-in kernels may use threads unasked. A longer case than KEPT_WORK would slow down the
  * start of every later run, and the mutator makes its like anew anyway. */
-enum { SHADOWED_WORK = 1 << 12, THREADED_WORK = 1 << 16, KEPT_WORK = 1 << 18 };
+enum { MOST_BUILTIN_WORK = 1 << 12, THREADED_WORK = 1 << 16, KEPT_WORK = 1 << 18 };
 
 struct feedback {
     const exchange *link;
     const edge_counters *live;
     /* For targets without instrumentation: the built-in kernels, run on the same case for their edges alone. */
-    target *shadow;
+    target *builtin_kernels;
     arena *memory;
     target_reply reply;
 };
@@ -37,8 +37,8 @@ feedback *feedback_create(const exchange *link, const edge_counters *live, GErro
         return self;
     }
     g_autofree check_settings *builtin = g_new0(check_settings, 1);
-    self->shadow = settings_add_target(builtin, "builtin", error) ? target_create(builtin, 0, error) : NULL;
-    if (self->shadow == NULL) {
+    self->builtin_kernels = settings_add_target(builtin, "builtin", error) ? target_create(builtin, 0, error) : NULL;
+    if (self->builtin_kernels == NULL) {
         g_free(self);
         return NULL;
     }
@@ -46,11 +46,11 @@ feedback *feedback_create(const exchange *link, const edge_counters *live, GErro
     return self;
 }
 
-static void run_shadow(feedback *self, const op_case *c, bool valid) {
-    if (case_work(c) <= SHADOWED_WORK && arena_place(self->memory, c, ARENA_BANDED, NULL)) {
+static void run_builtin_kernels(feedback *self, const op_case *c, bool valid) {
+    if (case_work(c) <= MOST_BUILTIN_WORK && arena_place(self->memory, c, ARENA_BANDED, NULL)) {
         target_request request = {.source = c, .extents = arena_extents(self->memory), .valid = valid};
         request.call = arena_lend(self->memory);
-        self->shadow->call(self->shadow, &request, &self->reply, NULL);
+        self->builtin_kernels->call(self->builtin_kernels, &request, &self->reply, NULL);
         arena_reclaim(self->memory);
         arena_trim(self->memory, false);
     }
@@ -78,8 +78,8 @@ bool feedback_show(feedback *self, const op_case *c, const verdict *result) {
     if (case_work(c) >= THREADED_WORK || variant_uses_threads(job->request.variant)) {
         memset(self->live->edges[0].counters, 0, self->live->edges[0].count);
     }
-    if (self->shadow != NULL && result->outcome != OUTCOME_SKIP) {
-        run_shadow(self, c, result->valid);
+    if (self->builtin_kernels != NULL && result->outcome != OUTCOME_SKIP) {
+        run_builtin_kernels(self, c, result->valid);
     }
     int op = c->op->number;
     features.counters = self->live->features;

@@ -29,7 +29,7 @@ input_source *input_source_create(const exchange *link) {
     self->random.state = link->job->seed;
     self->twins = twin_maker_create(&link->run->orders.search, link->job->seed);
     self->inherited = link->run->orders.corpus.count;
-    if (link->job->deadly.deaths > 0) {
+    if (link->job->crashes.deaths > 0) {
         mutator_resume(self->changes, link->job->seed);
     }
     return self;
@@ -48,14 +48,14 @@ static bool decode(input_source *self, engine_input input) {
 }
 
 static size_t mutate(input_source *self, engine_input parent, engine_input other, uint8_t *child) {
-    backoff *deadly = &self->link->job->deadly;
-    if (deadly->deaths == 0) {
+    backoff *crashes = &self->link->job->crashes;
+    if (crashes->deaths == 0) {
         return mutator_mutate(self->changes, parent, other, random_bits(&self->random), child, WIRE_ENGINE_LIMIT);
     }
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         size_t size = mutator_mutate(self->changes, parent, other, random_bits(&self->random), self->candidate,
                                      WIRE_ENGINE_LIMIT);
-        if (decode(self, (engine_input){self->candidate, size}) && backoff_admits(deadly, &self->c, 0)) {
+        if (decode(self, (engine_input){self->candidate, size}) && backoff_admits(crashes, &self->c, 0)) {
             memcpy(child, self->candidate, size);
             return size;
         }
@@ -73,7 +73,7 @@ static size_t import(input_source *self, int index, uint8_t *child) {
         return 0;
     }
     if (!search_admits(&run->orders.search, &self->c) ||
-        !backoff_admits(&self->link->job->deadly, &self->c, DEBT_TOLERATED_FOR_IMPORTS)) {
+        !backoff_admits(&self->link->job->crashes, &self->c, DEBT_TOLERATED_FOR_IMPORTS)) {
         return run->orders.prune ? 0 : mutate(self, entry, (engine_input){0}, child);
     }
     self->link->job->imported = index;
@@ -131,7 +131,7 @@ static size_t make_twin(input_source *self, uint8_t *child) {
     job_state *job = self->link->job;
     const op_case *twin = twin_maker_next(self->twins, (engine_input){job->input, job->size});
     bool wanted = twin != NULL && wire_encode(twin, NULL, 0) <= WIRE_ENGINE_LIMIT &&
-                  (job->deadly.deaths == 0 || backoff_admits(&job->deadly, twin, 0));
+                  (job->crashes.deaths == 0 || backoff_admits(&job->crashes, twin, 0));
     return wanted ? wire_encode(twin, child, WIRE_ENGINE_LIMIT) : 0;
 }
 

@@ -138,7 +138,7 @@ static void report_finding(runner *self, const finding *found) {
         return;
     }
     if (ended_external_process(found)) {
-        backoff_charge(&link->job->deadly, &self->c, found->kind == KIND_HANG ? COST_HANG : COST_RESTART);
+        backoff_charge(&link->job->crashes, &self->c, found->kind == KIND_HANG ? COST_HANG : COST_RESTART);
     }
     /* Later sightings are further chances for a finding whose first case did not repeat. */
     int sighting = count_sighting(link->run, XXH3_64bits(found->key, strlen(found->key)));

@@ -52,7 +52,7 @@ void worker_crash_install_handler(job_state *job) {
 
 void worker_crash_record_slow(run_state *run, int job_number, const op_case *c, job_event *event) {
     job_state *job = &run->jobs[job_number];
-    backoff_charge(&job->deadly, c, COST_HANG);
+    backoff_charge(&job->crashes, c, COST_HANG);
     job->runs_left -= RUNS_FOR_A_HANG;
     event_init(event, EVENT_SLOW, run, job_number, c);
     event->sighting = count_sighting(run, random_mix((uint64_t)event->op + 1));
@@ -71,7 +71,7 @@ static bool count_death(run_state *run, int job_number, const op_case *c, job_ev
     totals->failed++;
     bool hung = alarm == ALARM_HANG;
     job->runs_left -= hung ? RUNS_FOR_A_HANG : 0;
-    backoff_charge(&job->deadly, c, alarm == ALARM_NONE ? COST_CRASH : COST_HANG);
+    backoff_charge(&job->crashes, c, alarm == ALARM_NONE ? COST_CRASH : COST_HANG);
     event_init(event, EVENT_DEATH, run, job_number, c);
     event->alarm = alarm;
     event->silent = job->site == 0;

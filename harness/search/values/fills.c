@@ -7,7 +7,7 @@
 
 enum {
     LISTED_ALWAYS = 64,
-    ROOMY_FROM = 1 << 10,
+    MANY_ELEMENTS = 1 << 10,
     /* Oracles remember verdicts, so a long case is cheap when its values are few. */
     FEW_VALUES_FROM = 1 << 17,
     FEW_VALUES = 61,
@@ -166,7 +166,7 @@ void fills_draw(draft *d) {
         bool shared = count > 0 && dtype == d->call.operands[count - 1].dtype && pick_percent(random, 45);
         palettes[count] = shared ? palettes[count - 1] : palette_choose(random, dtype);
         /* Large cases are few, so each should hold every kind of value. */
-        if (frame_count(&d->frame) >= ROOMY_FROM && pick_percent(random, 55)) {
+        if (frame_count(&d->frame) >= MANY_ELEMENTS && pick_percent(random, 55)) {
             palettes[count].theme = pick_percent(random, 60) ? THEME_MIXED : palettes[count].theme;
             palettes[count].special_percent = 12;
         }
@@ -186,8 +186,8 @@ void fills_generate(draft *d) {
     const op_search *hooks = op_search_of(d->call.op);
     (hooks->fill != NULL ? hooks->fill : fills_draw)(d);
     /* Where one element spoils no other's result, a large case has room for many. */
-    bool roomy = !hooks->counts_elements && frame_count(&d->frame) >= ROOMY_FROM;
-    while (pick_percent(&d->random, roomy ? 85 : 40)) {
+    bool takes_many = !hooks->counts_elements && frame_count(&d->frame) >= MANY_ELEMENTS;
+    while (pick_percent(&d->random, takes_many ? 85 : 40)) {
         fills_spot(d);
     }
 }

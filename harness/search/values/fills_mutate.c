@@ -46,7 +46,7 @@ static void jitter(operand *tensor, rng *random) {
 }
 
 /* Repeats a stretch of every input's values, which brings each to other lanes, and may then explore around them. */
-static void zoom(draft *d) {
+static void repeat_stretch(draft *d) {
     int64_t count = d->call.operands[0].elements.count;
     int64_t width = pick_spread(&d->random, 1, count);
     int64_t start = random_below(&d->random, count - width + 1);
@@ -76,7 +76,7 @@ static void rotate(draft *d) {
     }
 }
 
-static void repaint(operand *tensor, rng *random) {
+static void redraw_stretch(operand *tensor, rng *random) {
     fill *recipe = &tensor->elements;
     palette source_palette = palette_choose(random, tensor->dtype);
     int64_t start = position_within(random, recipe->count);
@@ -103,9 +103,9 @@ static void shift(operand *tensor, rng *random) {
 }
 
 void fills_mutate(draft *d) {
-    enum { SPOT, JITTER, ZOOM, ROTATE, REPAINT, SHIFT, REPLACE };
+    enum { SPOT, JITTER, REPEAT, ROTATE, REDRAW, SHIFT, REPLACE };
     static const uint8_t weights[] = {
-        [SPOT] = 30, [JITTER] = 18, [ZOOM] = 14, [ROTATE] = 8, [REPAINT] = 12, [SHIFT] = 10, [REPLACE] = 8};
+        [SPOT] = 30, [JITTER] = 18, [REPEAT] = 14, [ROTATE] = 8, [REDRAW] = 12, [SHIFT] = 10, [REPLACE] = 8};
     int count = 0;
     for (; op_search_is_data(d->call.op, count); count++) {
         fills_trim(&d->call.operands[count]);
@@ -119,14 +119,14 @@ void fills_mutate(draft *d) {
     case JITTER:
         jitter(tensor, &d->random);
         break;
-    case ZOOM:
-        zoom(d);
+    case REPEAT:
+        repeat_stretch(d);
         break;
     case ROTATE:
         rotate(d);
         break;
-    case REPAINT:
-        repaint(tensor, &d->random);
+    case REDRAW:
+        redraw_stretch(tensor, &d->random);
         break;
     case SHIFT:
         shift(tensor, &d->random);
