@@ -42,6 +42,36 @@ static void each_step_toward_the_edge_is_new(UNUSED_STATE) {
     assert_int_not_equal(count_news(&c, result), 0);
 }
 
+/* Each change is the only thing that tells its case from those before it. */
+static void each_family_tells_its_own_difference(UNUSED_STATE) {
+    g_autofree verdict *result = start(OUTCOME_PASS);
+    g_auto(op_case) c = {0};
+    case_reset(&c, &cummin_descriptor);
+    c.operands[0].dtype = OPFUZZ_FLOAT32;
+    operand_set_shape(&c.operands[0], 2, (int64_t[]){4, 4});
+    fill_reset(&c.operands[0].elements, FILL_CYCLE, OPFUZZ_FLOAT32, 2);
+    fill_set_value(&c.operands[0].elements, 0, 0);
+    fill_set_value(&c.operands[0].elements, 1, 1);
+    case_infer_outputs(&c);
+    count_news(&c, result);
+    fill_set_value(&c.operands[0].elements, 0, 1); /* the same classes of value, with another one last */
+    fill_set_value(&c.operands[0].elements, 1, 0);
+    assert_int_equal(count_news(&c, result), 1);
+    c.attrs[0].integer = 0; /* the operator's own */
+    assert_int_not_equal(count_news(&c, result), 0);
+    c.operands[2].strides[0] = 5; /* the layout of the last output */
+    assert_int_equal(count_news(&c, result), 1);
+    result->tally.rules_reached = 2; /* a rule, and its margin */
+    assert_int_equal(count_news(&c, result), 2);
+    result->tally.worst_ulps = 0.9;
+    assert_int_equal(count_news(&c, result), 1);
+    result->valid = false;
+    for (int i = 0; i < 2; i++) {
+        g_snprintf(result->reason, sizeof result->reason, "rule %d", i);
+        assert_int_equal(count_news(&c, result), 1);
+    }
+}
+
 static void skipped_cases_earn_one_feature_an_operator(UNUSED_STATE) {
     g_autoptr(child_source) run = child_source_create((search_settings){0});
     g_autofree verdict *result = start(OUTCOME_SKIP);
@@ -70,6 +100,7 @@ static void the_corpus_stays_small(UNUSED_STATE) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_step_toward_the_edge_is_new),
+        cmocka_unit_test(each_family_tells_its_own_difference),
         cmocka_unit_test(skipped_cases_earn_one_feature_an_operator),
         cmocka_unit_test(the_corpus_stays_small),
     };
