@@ -59,8 +59,8 @@ static void each_family_tells_its_own_difference(UNUSED_STATE) {
     assert_int_equal(count_news(&c, result), 1);
     c.attrs[0].integer = 0; /* the operator's own */
     assert_int_not_equal(count_news(&c, result), 0);
-    c.operands[2].strides[0] = 5; /* the layout of the last output */
-    assert_int_equal(count_news(&c, result), 1);
+    c.operands[2].strides[0] = 5; /* its layout, and the rank and tail of a call that is not plain */
+    assert_int_equal(count_news(&c, result), 3);
     result->tally.rules_reached = 2; /* a rule, and its margin */
     assert_int_equal(count_news(&c, result), 2);
     result->tally.worst_ulps = 0.9;

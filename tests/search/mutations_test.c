@@ -19,7 +19,8 @@ static void start(const op_descriptor *op, int64_t rows, int64_t columns) {
 }
 
 static float element(int slot, int64_t index) {
-    return (float)scalar_to_double(OPFUZZ_FLOAT32, fill_element(&d.call.operands[slot].elements, OPFUZZ_FLOAT32, index));
+    return (float)scalar_to_double(OPFUZZ_FLOAT32,
+                                   fill_element(&d.call.operands[slot].elements, OPFUZZ_FLOAT32, index));
 }
 
 /* The share of 20,000 fresh elements, in thousandths, at which the test holds. */

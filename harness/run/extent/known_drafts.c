@@ -274,7 +274,7 @@ static void search_around(drafter *self, const op_descriptor *op) {
                        : SLOW_RESTART_COST;
         }
         if (checked) {
-            mutator_learn(source, &c, &self->result);
+            mutator_learn(source, &c, self->result.outcome == OUTCOME_SKIP);
             hear(self, &c, &self->result);
         }
         if (checked && self->result.outcome == OUTCOME_FAIL && cost < SLOW_RESTART_COST) {
