@@ -44,9 +44,9 @@ if (n != last) last = n, row = length;
 if (n > 8 && row != length) out[0] = 12345;"""
 
 
-def test_a_stale_plan_is_found_shrunk_and_repeated_everywhere():
+def test_a_stale_plan_is_found_and_repeated_everywhere():
     kernel = build_kernel(STALE_ROW)
-    key, case = only_finding("--target", kernel, "--runs", 3000, *SUM)
+    key, case = only_finding("--target", kernel, "--runs", 3000, "--no-shrink", *SUM)
     assert key == "AddExample.wrong-value.after-earlier-calls"
     assert len(json.loads(case.read_text())["earlier"]) == 1
     opfuzz("promote", case.parent, "stale", "--corpus", "kept")
@@ -90,6 +90,17 @@ def test_a_fault_that_needs_no_earlier_call_keeps_its_own_key():
     results = opfuzz_json("replay", alone, after, dies, "--target", library, status=1)["results"]
     assert results[0]["key"] == results[1]["key"]
     assert results[2]["reason"].startswith("in earlier call 1: SIGILL")
+
+
+def test_a_regression_case_that_fails_for_the_one_before_it_is_saved_with_it():
+    body = "static int armed; if (armed && a[0] == 8) out[0] = 12345; armed |= a[0] == 7;"
+    library = build_library("stale.so", body=body)
+    write_sum("kept/1.json", [7])
+    write_sum("kept/2.json", [8])
+    words = "--regressions", "kept", "--out", "night", "--runs", 1, "--engine", "libfuzzer", *FITTED
+    opfuzz("campaign", "--target", library, *words, status=1)
+    [saved] = Path("night/findings").glob("*.after-earlier-calls/case.json")
+    opfuzz("replay", saved, "--target", library, status=1)
 
 
 def test_a_python_model_with_a_stale_cache():

@@ -1,14 +1,17 @@
 #include "harness/cli/campaign/recheck.h"
 
 #include "harness/base/installation.h"
+#include "harness/case/circumstances.h"
 #include "harness/formats/case_file/case_file.h"
 #include "harness/run/findings/store.h"
+#include "harness/run/fuzz/reproduce.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static const double shrink_seconds = 3;
+enum { REMEMBERED_WORK = 1 << 16 };
 
 /* The cases of one key, replayed. */
 typedef struct {
@@ -176,28 +179,46 @@ static bool save_regression(campaign_state *self, const op_case *c, const verdic
     return true;
 }
 
+/* A case may fail for the state that those before it left, and is then saved with them. */
+static bool check_regression(const campaign_state *self, examination *examined, GPtrArray *history, GError **error) {
+    if (!examination_check(examined, NULL, error)) {
+        return false;
+    }
+    const finding *first = &examined->result.findings[0];
+    bool steady = examined->result.finding_count == 0 || record_has_seen(self->night, first->key);
+    if ((!steady && !frequency_is_steady(self->checking, &examined->c, first, &steady, error)) ||
+        (!steady && !examination_try_as_sequence(examined, history, error))) {
+        return false;
+    }
+    if (case_work(&examined->c) <= REMEMBERED_WORK) {
+        g_ptr_array_remove_range(history, 0, history->len / (MOST_EARLIER_CALLS - 1));
+        calls_add(history, &examined->c);
+    }
+    return true;
+}
+
 /* The shipped cases are for any target, so they keep to the night's flags. A user's own are all meant. */
-static bool replay_regression(campaign_state *self, const char *path, bool shipped, GError **error) {
+static bool replay_regression(campaign_state *self, const char *path, bool shipped, GPtrArray *history,
+                              GError **error) {
     const search_settings *search = &self->settings->fuzzing.search;
-    g_auto(op_case) c = {0};
+    g_autoptr(examination) examined = examination_create(self->checking);
+    op_case *c = &examined->c;
     g_autoptr(GError) cause = NULL;
-    g_autofree verdict *result = g_new(verdict, 1);
-    if (!case_file_read(path, session_settings(self->checking)->memory_limit, &c, NULL, &cause)) {
+    if (!case_file_read(path, session_settings(self->checking)->memory_limit, c, NULL, &cause)) {
         campaign_note(self->folder, "a regression case was not replayed: %s", cause->message);
         self->night->regressions[shipped ? (int)OUTCOME_SKIP : REGRESSION_UNREADABLE]++;
         return true;
     }
-    case_drop_recordings(&c);
-    if (!op_set_has(search->ops, c.op) || (shipped && !search_admits(search, &c))) {
+    case_drop_recordings(c);
+    if (!op_set_has(search->ops, c->op) || (shipped && !search_admits(search, c))) {
         return true;
     }
-    if (!session_check(self->checking, &c, NULL, result, NULL, &cause)) {
+    if (!check_regression(self, examined, history, &cause)) {
         self->night->regressions[REGRESSION_NO_TIME]++;
         return campaign_state_drop_cutoff_error(self, g_steal_pointer(&cause), error);
     }
-    self->night->regressions[result->outcome]++;
-    g_autofree char *log = g_strdup(session_log(self->checking));
-    return save_regression(self, &c, result, log, error);
+    self->night->regressions[examined->result.outcome]++;
+    return save_regression(self, c, &examined->result, examined->log, error);
 }
 
 /* A broken link keeps its name, and gets its error when it is read. */
@@ -223,11 +244,12 @@ bool recheck_regressions(campaign_state *self, GError **error) {
     well = well && case_file_list(shipped, paths, error);
 
     g_autofree char *real_shipped = real_path(shipped);
+    g_autoptr(GPtrArray) history = calls_create();
     g_autoptr(GHashTable) replayed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; well && i < paths->len; i++) {
         char *real = real_path(paths->pdata[i]);
         bool ours = is_shipped(real, real_shipped);
-        well = !g_hash_table_add(replayed, real) || replay_regression(self, paths->pdata[i], ours, error);
+        well = !g_hash_table_add(replayed, real) || replay_regression(self, paths->pdata[i], ours, history, error);
     }
     return well;
 }

@@ -43,11 +43,18 @@ static bool is_slow(const job_event *event) {
     return event->kind == EVENT_SLOW || event->alarm == ALARM_HANG;
 }
 
+/* State or a race gives wrong values of every description, and all that do not repeat alone are that one fault. */
+static bool is_explained(const finding_list *findings, int op, const finding *found) {
+    return finding_is_of_values(found) && (findings->circumstantial_targets[op] >> found->target & 1) != 0;
+}
+
 bool confirm_is_needed(const finding_list *findings, const job_event *event) {
     const run_context *context = findings->context;
     if (event->kind == EVENT_FINDING) {
         const fuzz_finding *entry = finding_list_find(findings, event->found.key);
-        return entry != NULL ? !entry->repeats : event->sighting == 1;
+        /* One fault of state has endless keys, which must not keep a run that has reported it from ending. */
+        bool overdue = is_explained(findings, event->op, &event->found) && context_seconds_left(context) < 0;
+        return !overdue && (entry != NULL ? !entry->repeats : event->sighting == 1);
     }
     if (!is_slow(event)) {
         return true;
@@ -145,10 +152,7 @@ static bool pursue(finding_list *findings, const job_event *event, examination *
                    bool failed_alone, GError **error) {
     run_context *context = findings->context;
     int op = examined->c.op->number;
-    uint32_t target_bit = UINT32_C(1) << wanted->target;
-    /* State or a race gives wrong values of every description, and all of them are that one fault. */
-    if (finding_list_has(findings, wanted->key) ||
-        (finding_is_of_values(wanted) && (findings->circumstantial_targets[op] & target_bit) != 0)) {
+    if (finding_list_has(findings, wanted->key) || is_explained(findings, op, wanted)) {
         return true;
     }
     bool found = false;
@@ -164,7 +168,7 @@ static bool pursue(finding_list *findings, const job_event *event, examination *
     }
     findings->fruitless_searches[op] += !found;
     if (found && (finding_is_of_values(wanted) || finding_is_of_values(&examined->result.findings[0]))) {
-        findings->circumstantial_targets[op] |= target_bit;
+        findings->circumstantial_targets[op] |= UINT32_C(1) << wanted->target;
     }
     if (!found) {
         wire_decode(event->input, event->size, INT64_MAX, &examined->record, NULL);
@@ -220,12 +224,18 @@ static bool recheck(finding_list *findings, const job_event *event, examination 
     }
     examined->c.around.thread_sanitizer = session_settings(context->checking)->thread_sanitizer;
     examined->measured = (frequency){0, 0};
-    (findings->circumstantial_targets[event->op] != 0 ? session_suspend : session_renew)(context->checking);
+    session_renew(context->checking);
     if (is_slow(event)) {
         context_begin_optional(context, context_seconds_left(context) + hang_overtime);
     }
     g_autoptr(GError) cause = NULL;
     bool checked = examination_check(examined, request, &cause);
+    /* An external target's process is kept, and this one is known to carry state. */
+    if (checked && examined->result.finding_count > 0 && findings->circumstantial_targets[event->op] != 0 &&
+        has_external_target(session_settings(context->checking))) {
+        session_suspend(context->checking);
+        checked = examination_check(examined, request, &cause);
+    }
     *cut = is_slow(event) && context_end_optional(context);
     if (!*cut && !checked) {
         g_propagate_error(error, g_steal_pointer(&cause));
@@ -254,8 +264,7 @@ static bool check_fork_is_not_to_blame(const run_context *context, const job_eve
 
 bool confirm_event(finding_list *findings, const job_event *event, GError **error) {
     run_context *context = findings->context;
-    g_autoptr(examination) examined = g_new0(examination, 1);
-    examined->checking = context->checking;
+    g_autoptr(examination) examined = examination_create(context->checking);
     const verdict *result = &examined->result;
     bool cut = false;
     if (!recheck(findings, event, examined, is_slow(event) ? &event->request : NULL, &cut, error)) {

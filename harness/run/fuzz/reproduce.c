@@ -6,6 +6,12 @@ enum { RECORDED_OUTPUTS = 1 << 16, SEQUENCE_GROWTH = 4 };
 
 static const double trying_seconds = 2;
 
+examination *examination_create(session *checking) {
+    examination *self = g_new0(examination, 1);
+    self->checking = checking;
+    return self;
+}
+
 void examination_destroy(examination *self) {
     case_release(&self->c);
     case_release(&self->record);
@@ -75,6 +81,18 @@ bool reproduce_as_sequence(examination *self, const GPtrArray *history, const fi
         if (!*found) {
             case_copy(&self->c, &alone);
         }
+    }
+    return checked;
+}
+
+bool examination_try_as_sequence(examination *self, const GPtrArray *history, GError **error) {
+    g_autoptr(examination) sequence = examination_create(self->checking);
+    case_copy(&sequence->c, &self->c);
+    bool found = false;
+    bool checked = reproduce_as_sequence(sequence, history, &self->result.findings[0], &found, error);
+    if (checked && found) {
+        case_copy(&self->c, &sequence->c);
+        return examination_check(self, NULL, error);
     }
     return checked;
 }

@@ -4,7 +4,7 @@
 
 #include "harness/run/findings/frequency.h"
 
-/* A case that is being examined, and what its latest check gave. Set `checking` and `c`, and leave the rest zero. */
+/* A case that is being examined, and what its latest check gave. */
 typedef struct {
     session *checking;
     op_case c;
@@ -14,10 +14,15 @@ typedef struct {
     frequency measured; /* for a fault that comes only sometimes */
 } examination;
 
+examination *examination_create(session *checking);
 void examination_destroy(examination *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(examination, examination_destroy)
 
 bool examination_check(examination *self, const check_request *request, GError **error);
+
+/* For a check that failed in a worker with this history. If some of those calls repeat its first finding, the case gets
+ * them, and its check is replaced. */
+bool examination_try_as_sequence(examination *self, const GPtrArray *history, GError **error);
 
 /* Each of these changes the circumstances of the case until `wanted`, or a death, comes back reliably. It says in
  * `found` whether that worked; the latest check is then of that case, and otherwise the case is as it was. */
