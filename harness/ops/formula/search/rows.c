@@ -172,17 +172,21 @@ static void list_lines(draft *d, operand *tensor, const line_painter *usual, lin
     }
 }
 
-/* Spikes of one size in one line or a few, so that each is a large part of its line's sum. */
+/* Spikes of one size in one line or a few, so that each is a large part of its line's sum. Often all lie past the last
+ * power of two, where a short index wraps and a tail begins, since only the first of several maxima counts. */
 static void add_spikes(draft *d, operand *tensor, const line_painter *painter, line_shape lines) {
     frame shape;
     frame_read(&shape, tensor->rank, tensor->shape);
     int64_t own[OPFUZZ_MAX_RANK];
     int64_t count = pick_percent(&d->random, 50) ? pick_spread(&d->random, 1, 8) : FILL_MAX_PATCHES * 3 / 4;
+    int64_t length = tensor->shape[lines.axis];
+    int64_t first = length > 1 && pick_percent(&d->random, 40) ? INT64_C(1) << floor_log2(length - 1) : 0;
     for (int64_t i = 0; i < count; i++) {
         if (i % 24 == 0) {
             frame_pick_place(&shape, &d->random, own);
         }
-        own[lines.axis] = position_within(&d->random, tensor->shape[lines.axis]);
+        own[lines.axis] = length - 1 - position_within(&d->random, length - first);
+        own[lines.axis] = pick_percent(&d->random, 60) && first == 0 ? length - 1 - own[lines.axis] : own[lines.axis];
         fills_put_own(tensor, own, scalar_from_double(tensor->dtype, spike(painter)));
     }
 }
