@@ -54,6 +54,9 @@ struct op_triage {
      * has each output's first mismatch in the cell, or NULL. */
     const char *(*symptom)(const op_case *cell, const mismatch *const first[CALL_MAX_OUTPUTS]);
 
+    /* One fault spoils floats under every rule of the oracle, so the word says only how the result misses. */
+    bool keyed_by_miss;
+
     /* Known mistakes, the likeliest first. */
     const mistake *mistakes;
     int mistake_count;

@@ -70,7 +70,7 @@ static void mark_borders(draft *d) {
         mark_at(d, border, number++);
         mark_at(d, border + 3, number++);
     }
-    mark_at(d, count - OVERSHOOT / 2, number++);
+    mark_at(d, MAX(count - OVERSHOOT / 2, count / 2), number++);
     mark_at(d, count - 2, number++);
     mark_at(d, count - 1, number);
 }

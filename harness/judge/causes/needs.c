@@ -96,10 +96,31 @@ static bool drop_strides(op_case *c) {
     return odd;
 }
 
+/* For tensors that are not aligned at the right. Axes that an input lacks are left as they are. */
+static bool repeat_along_frame(op_case *c, const operand *frame) {
+    bool broadcast = false;
+    for (int slot = 0; slot < c->op->input_count; slot++) {
+        for (int frame_axis = 0; frame_axis < frame->rank; frame_axis++) {
+            operand *tensor = &c->operands[slot];
+            int axis = case_axis_of(c, slot, frame_axis);
+            if (axis >= 0 && tensor->shape[axis] == 1 && frame->shape[frame_axis] > 1) {
+                tensor->shape[axis] = frame->shape[frame_axis];
+                tensor->strides[axis] = 0;
+                operand_pack(tensor);
+                broadcast = true;
+            }
+        }
+    }
+    return broadcast;
+}
+
 static bool drop_broadcast(op_case *c) {
     operand frame = case_frame(c);
+    if (op_triage_of(c->op)->frame != NULL) {
+        return repeat_along_frame(c, &frame);
+    }
     bool broadcast = false;
-    for (int slot = 0; op_triage_of(c->op)->frame == NULL && slot < c->op->input_count; slot++) {
+    for (int slot = 0; slot < c->op->input_count; slot++) {
         if (!c->operands[slot].absent && operand_count(&c->operands[slot]) < operand_count(&frame)) {
             bool summed = false; /* an output of its shape would no longer be valid */
             for (int output = c->op->input_count; output < c->op->operand_count; output++) {

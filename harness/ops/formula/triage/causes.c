@@ -203,13 +203,23 @@ int formula_add_causes(const op_case *c, const finding *found, likely_cause caus
         }
     }
     try_steps(&self);
-    /* One step says more than a mistake that is made everywhere, so it comes first. */
-    int added =
-        self.best == FIT_NEAR && count > 0 ? 0 : MIN(MIN((int)fitting->len, MOST_STEP_CAUSES), CAUSES_MAX - count);
-    memmove(causes + added, causes, (size_t)count * sizeof *causes);
+    /* One step says more than a mistake that is made everywhere, so it comes first, or takes that one's place. */
+    likely_cause listed[CAUSES_MAX];
+    memcpy(listed, causes, (size_t)count * sizeof *causes);
+    int added = self.best == FIT_NEAR && count > 0 ? 0 : MIN((int)fitting->len, MOST_STEP_CAUSES);
     for (int i = 0; i < added; i++) {
         causes[i] = describe(&self, &g_array_index(fitting, trial_result, i));
     }
+    int total = added;
+    for (const likely_cause *cause = listed; cause < listed + count && total < CAUSES_MAX; cause++) {
+        bool replaced = false;
+        for (int i = 0; i < added; i++) {
+            replaced =
+                replaced || (g_str_equal(causes[i].name, cause->name) && causes[i].whole_case >= cause->whole_case);
+        }
+        causes[total] = *cause;
+        total += !replaced;
+    }
     evaluation_close(&self.values);
-    return count + added;
+    return total;
 }

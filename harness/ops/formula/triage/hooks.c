@@ -2,7 +2,6 @@
 #include "harness/ops/formula/triage/hooks.h"
 
 #include "harness/judge/cut.h"
-#include "harness/judge/values.h"
 #include "harness/ops/formula/formula.h"
 #include "harness/ops/formula/triage.h"
 #include "harness/ops/formula/windows.h"
@@ -106,23 +105,9 @@ static void shape_probe(op_case *probe) {
     case_infer_outputs(probe);
 }
 
-/* One fault spoils elements under every rule of the oracle, so a float's key says only how it misses. */
-static const char *symptom(const op_case *c, const mismatch *const first[CALL_MAX_OUTPUTS]) {
-    int output = 0;
-    while (first[output] == NULL) {
-        output++;
-    }
-    const mismatch *wrong = first[output];
-    opfuzz_dtype dtype = c->operands[c->op->input_count + output].dtype;
-    if (!dtype_is_float(dtype) || dtype_size(dtype) == 1) {
-        return c->op->oracle->rules[wrong->rule];
-    }
-    return scalar_is_nan(dtype, wrong->wanted) ? "nan-lost" : miss_class_name(miss_classify(dtype, wrong->got, wrong->wanted));
-}
-
 const struct op_triage *formula_triage_of(const op_descriptor *op) {
     static const struct op_triage element_wise = {
-        .symptom = symptom,
+        .keyed_by_miss = true,
         .mistakes = formula_mistakes,
         .mistake_count = FORMULA_MISTAKE_COUNT,
         .form_count = FORMULA_FORM_COUNT,
@@ -134,7 +119,7 @@ const struct op_triage *formula_triage_of(const op_descriptor *op) {
         .axis_of = axis_of,
         .cut = cut,
         .cell = cell,
-        .symptom = symptom,
+        .keyed_by_miss = true,
         .mistakes = formula_mistakes,
         .mistake_count = FORMULA_MISTAKE_COUNT,
         .form_count = FORMULA_FORM_COUNT,

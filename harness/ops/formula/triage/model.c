@@ -6,7 +6,8 @@ const mistake formula_mistakes[FORMULA_MISTAKE_COUNT] = {
     [NAN_DROPPED] = {"nan-dropped", "NaN dropped: every maximum and minimum passes over it, as fmax does", NULL},
     [ACCUMULATES_IN_FLOAT16] = {"16-bit-accumulator", "every running sum is rounded to float16", NULL},
     [ACCUMULATES_IN_BFLOAT16] = {"16-bit-accumulator", "every running sum is rounded to bfloat16", NULL},
-    [STEPS_IN_OWN_DTYPE] = {"16-bit-steps", "every step is rounded to the tensors' dtype, which --accuracy storage admits", NULL},
+    [STEPS_IN_OWN_DTYPE] = {"16-bit-steps",
+                            "every step is rounded to the tensors' dtype, which --accuracy storage admits", NULL},
     [OVERFLOWS_AS_FLOAT16] = {"16-bit-overflow", "every step overflows past 65504, as float16 does", NULL},
 };
 
@@ -34,8 +35,10 @@ static probe_setting setting_of(model_choice choice, opfuzz_dtype dtype) {
 /* Mistakes that would fit a call of this dtype only by chance: any overflow looks like that of float16, for one. */
 static mistake_set out_of_place(opfuzz_dtype dtype) {
     mistake_set of_16_bits = MISTAKE_BIT(SATURATES_RESULT) | MISTAKE_BIT(TIES_AWAY) | MISTAKE_BIT(TIES_IN) |
-                             MISTAKE_BIT(TRUNCATES) | MISTAKE_BIT(TRUNCATES_AND_SATURATES) | MISTAKE_BIT(STEPS_IN_OWN_DTYPE);
-    return (dtype == OPFUZZ_FLOAT32 ? of_16_bits : 0) | (dtype != OPFUZZ_FLOAT16 ? MISTAKE_BIT(OVERFLOWS_AS_FLOAT16) : 0);
+                             MISTAKE_BIT(TRUNCATES) | MISTAKE_BIT(TRUNCATES_AND_SATURATES) |
+                             MISTAKE_BIT(STEPS_IN_OWN_DTYPE);
+    return (dtype == OPFUZZ_FLOAT32 ? of_16_bits : 0) |
+           (dtype != OPFUZZ_FLOAT16 ? MISTAKE_BIT(OVERFLOWS_AS_FLOAT16) : 0);
 }
 
 static bool is_call_float(opfuzz_dtype dtype) {
@@ -67,7 +70,8 @@ static void narrow_output(operand *tensor, evaluation *values, int output, model
         count = MIN(size - done % size, (int64_t)G_N_ELEMENTS(results));
         formula_probe_step(values->probe, done / size, step, done % size, count, results);
         for (int64_t i = 0; i < count; i++) {
-            fill_set_value(&tensor->elements, binding->axis == -1 ? done + i : formula_output_index(binding, output, done + i),
+            fill_set_value(&tensor->elements,
+                           binding->axis == -1 ? done + i : formula_output_index(binding, output, done + i),
                            scalar_from_double(tensor->dtype, model_narrow(tensor->dtype, results[i], choice)));
         }
     }
