@@ -24,11 +24,12 @@ import numpy as np
 
 from opfuzz_binding import keywords_taken, split_results, with_inputs_first
 from opfuzz_compiles import SLOW_SECONDS, CompileWatch
-from opfuzz_tensors import Inexpressible, Layout, WrongResult, tensors_for
+from opfuzz_tensors import ELEMENT_BYTES, Inexpressible, Layout, WrongResult, tensors_for
 
 CHANNEL = 3
 SHARED_BLOCK = 4
 STILL_WORKING = b"."
+SMALL_RESULT = 1 << 12
 HEADLINE_LENGTH = 300
 TRACEBACK_LENGTH = 700
 
@@ -108,6 +109,7 @@ class Model:
         # After an exception a device may fail every later call.
         self.fragile = self.tensors.name == "torch" and not (device or "cpu").startswith("cpu")
         self.memory = mmap.mmap(block, 0)
+        self.plain_dtypes = {name: self.tensors.dtypes.get(name) for name in ELEMENT_BYTES}
         self.watch = CompileWatch(lambda: self.send(STILL_WORKING))
         self.converters: Dict[str, Callable[[Any], Any]] = {
             "plain": lambda value: value,
@@ -171,6 +173,11 @@ class Model:
             if output is None:
                 continue
             label, dtype, shape, start = output
+            # The usual result needs no conversion, which would show in the time of a small case.
+            if type(result) is np.ndarray and result.dtype is self.plain_dtypes.get(dtype) and (
+                    result.size < SMALL_RESULT and result.shape == tuple(shape)):
+                self.memory[start:start + result.nbytes] = result.tobytes()
+                continue
             try:
                 bits = self.tensors.patterns(result, dtype, shape)
             except Inexpressible as problem:
@@ -203,12 +210,13 @@ def print_exception(problem: BaseException) -> None:
 def serve(model: Model) -> None:
     with open(model.channel, "rb") as questions:
         answer: Answer = model.greeting
+        decode = json.JSONDecoder().raw_decode
         while True:
             model.send(json.dumps(answer).encode() if answer else b"")
             length = questions.read(8)
             if not length:
                 return
-            answer = model.answer(*json.loads(questions.read(int.from_bytes(length, "little")).decode()))
+            answer = model.answer(*decode(questions.read(int.from_bytes(length, "little")).decode())[0])
 
 
 def run(path: str, variables: Callable[[], Dict[str, Any]], device: str, operators: str, channel: int,

@@ -7,6 +7,10 @@
  * Names need no escaping, and a choice, which is a user's text, goes in hexadecimal. */
 
 static void append_number(GString *text, int64_t number) {
+    if (number >= 0 && number < 10) { /* most are, and snprintf is slow under the sanitizer */
+        g_string_append_c(g_string_append_c(text, (char)('0' + number)), ',');
+        return;
+    }
     char digits[24];
     g_string_append_len(text, digits, snprintf(digits, sizeof digits, "%" PRId64 ",", number));
 }
