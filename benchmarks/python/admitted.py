@@ -45,7 +45,7 @@ def main() -> None:
     calls = [lambda: of.assert_admitted(y, rms_norm, x, w),
              lambda: torch.testing.assert_close(y, rms_norm(x.double(), w.double()).float())]
     rounds = [[timed(call) for call in calls] for _ in range(ROUNDS + 1)][1:]
-    ours, theirs = map(statistics.median, zip(*rounds))
+    ours, theirs = (float(statistics.median(times)) for times in zip(*rounds))
     print(f"assert_admitted {ours * 1e3:8.1f} ms\nassert_close    {theirs * 1e3:8.1f} ms\nratio {ours / theirs:18.1f}")
 
 

@@ -73,16 +73,14 @@ def _judged_dtype(label: str, result: Any, wanted: Tensor, formula: Formula) -> 
     return "float32" if kind == "float64" else kind
 
 
-def _write_case(folder: Path, reference: Function, formula: Formula, results: Sequence[Any]) -> Path | None:
+def _write_case(folder: Path, reference: Function, formula: Formula, results: Json) -> Path | None:
     """None if the results are rightly empty."""
-    if len(results) != len(formula.results):
-        raise AssertionError(f"there are {len(results)} results, and the reference gives {len(formula.results)}")
-    names = getattr(reference, "outputs", None) if isinstance(reference, Operator) else None
-    names = names or default_outputs(len(results), list(formula.inputs))
+    if not formula.inputs and any(wanted.size for wanted in formula.results):
+        raise ValueError("the reference reads no element of any array, so there is nothing to judge")
     outputs: Json = {}
     cast = []
-    for name, result, wanted in zip(names, results, formula.results):
-        label = "the result" if len(results) == 1 else f"the result {name}"
+    for (name, result), wanted in zip(results.items(), formula.results):
+        label = f"the result {name}"
         if not hasattr(result, "dtype"):
             raise TypeError(f"{label} is {type(result).__name__}, and should be a NumPy array or a torch tensor")
         if tuple(result.shape) != wanted.shape:
@@ -121,6 +119,22 @@ def _verdict(case: Path, rules: Sequence[str]) -> Any:
     return verdict
 
 
+def _judge(function: Function, formula: Formula, results: Json, rules: Sequence[str], max_open: float) -> None:
+    __tracebackhide__ = True
+    with tempfile.TemporaryDirectory(prefix="opfuzz-") as folder:
+        case = _write_case(Path(folder), function, formula, results)
+        if case is None:
+            return
+        verdict = _verdict(case, rules)
+        if verdict["verdict"] == "fail":
+            explanation = program.with_keywords(program.run("explain", case, *rules).stdout)
+            raise AssertionError(f"{name_of(function)} does not admit this result\n{explanation}")
+    unchecked = verdict.get("open", 0) / (verdict.get("open", 0) + verdict["elements"])
+    if unchecked > max_open:
+        raise AssertionError(f"{unchecked:.0%} of the elements are open, so they were not checked: there the reference "
+                             "can meet inf - inf, 0 * inf or 0 / 0. Use other inputs, or raise max_open")
+
+
 def assert_admitted(result: Any, reference: Function | str, /, *inputs: Any, accuracy: str | None = None,
                     allow: Words = None, max_open: float = 0.5, **attributes: Any) -> None:
     """Raises AssertionError unless a sound float32 kernel of `reference(*inputs, **attributes)` could give `result`.
@@ -136,16 +150,12 @@ def assert_admitted(result: Any, reference: Function | str, /, *inputs: Any, acc
                         "assert_admitted(result, reference, *inputs)")
     formula = concrete.trace(_along_given_axis(function) if isinstance(function, Operator) else function, inputs,
                              attributes)
-    rules = ["--target=recorded", *program.options(accuracy=accuracy, allow=allow)]
-    with tempfile.TemporaryDirectory(prefix="opfuzz-") as folder:
-        case = _write_case(Path(folder), function, formula, result if isinstance(result, (tuple, list)) else [result])
-        if case is None:
-            return
-        verdict = _verdict(case, rules)
-        if verdict["verdict"] == "fail":
-            explanation = program.run("explain", case, *rules).stdout
-            raise AssertionError(f"{name_of(function)} does not admit this result\n{explanation}")
-    unchecked = verdict.get("open", 0) / (verdict.get("open", 0) + verdict["elements"])
-    if unchecked > max_open:
-        raise AssertionError(f"{unchecked:.0%} of the elements are open, so they were not checked: there the reference "
-                             "can meet inf - inf, 0 * inf or 0 / 0. Use other inputs, or raise max_open")
+    results = [each for each in result if each is not None] if isinstance(result, (tuple, list)) else [result]
+    if len(results) != len(formula.results):
+        raise AssertionError(f"there are {len(results)} results, and the reference gives {len(formula.results)}")
+    names = function.outputs if isinstance(function, Operator) else None
+    named = list(zip(names or default_outputs(len(results), list(formula.inputs)), results))
+    for first in range(0, len(results), graph.MAX_OUTPUTS):
+        some = slice(first, first + graph.MAX_OUTPUTS)
+        _judge(function, Formula(formula.results[some], formula.inputs), dict(named[some]),
+               ["--target=recorded", *program.options(accuracy=accuracy, allow=allow)], max_open)

@@ -119,4 +119,4 @@ def one_cell(results: Sequence[Tensor], batch: Shape, inputs: Collection[str]) -
         reads_batch = any(step.op == "parameter" and step.members["name"] in inputs for step in in_order([result]))
         if not reads_batch or not same(result.shape[:len(batch)], batch):
             raise MixesCells(result, "gives an output that does not have the inputs' batch axes")
-    return [reshape(cells.cells[id(result)], result.shape[len(batch):]) for result in results]
+    return [reshape(cells.cells[id(result.fixed())], result.shape[len(batch):]) for result in results]

@@ -9,8 +9,8 @@ from typing import Any, Sequence
 from . import steps
 from .errors import TraceError, UnknownStep
 from .extents import Size, larger, product, same
-from .moves import (as_shape, as_size, axis_of, broadcast_shapes, broadcast_to, concatenate, iota, permute, reshape,
-                    sliced, take, with_extent)
+from .moves import (as_shape, as_size, axis_of, broadcast_shapes, broadcast_to, concatenate, expand_dims, iota,
+                    permute, reshape, sliced, take, with_extent)
 from .steps import Axes
 from .symbolic import Tensor, as_tensor
 
@@ -143,3 +143,28 @@ def matmul_with_bias(a: Tensor, b: Tensor, bias: Tensor) -> Tensor:
     """The bias is one more term of each sum, since a kernel may start its accumulator with it."""
     row = broadcast_to(bias, with_extent(b.shape, b.ndim - 2, 1))
     return steps.matmul(padded(a, a.ndim - 1, 0, 1, 1), concatenate([b, row], -2))
+
+
+def scattered(x: Tensor, source: Tensor, axis: int, start: Size, step: int) -> Tensor:
+    """`x` with `source` in place of a slice, along an axis that is counted from 0."""
+    after = x.shape[axis] - start - (source.shape[axis] - 1) * step - 1
+    if step == 1:
+        ends = take(x, axis, 0, start), take(x, axis, x.shape[axis] - after, after)
+        return concatenate([ends[0], source, ends[1]], axis - x.ndim)
+    places = broadcast_to(True, (source.shape[axis],) + (1,) * (x.ndim - axis - 1))
+    return steps.where(padded(dilated(places, 0, step, False), 0, start, after, False),
+                       padded(dilated(source, axis, step, 0), axis, start, after, 0), x)
+
+
+def take_along(x: Tensor, index: Tensor, axis: int) -> Tensor:
+    """`index` has the rank of `x`, and picks along an axis that is counted from 0."""
+    index = steps.where(index < 0, index + x.shape[axis], index)
+    return picked(expand_dims(x, axis - x.ndim - 1), axis + 1, expand_dims(index, axis - x.ndim))
+
+
+def take_each(x: Tensor, index: Tensor, axis: int) -> Tensor:
+    """The axes of `index` take the place of an axis that is counted from 0."""
+    index = steps.where(index < 0, index + x.shape[axis], index)
+    x = reshape(x, x.shape[:axis] + (1,) * index.ndim + x.shape[axis:])
+    axis += index.ndim
+    return picked(x, axis, reshape(index, index.shape + (1,) * (x.ndim - axis)))

@@ -49,7 +49,7 @@ def trace(function: Function, arguments: Sequence[Any], keywords: Mapping[str, A
     changed(lambda array, name: given.append((array, name)))
 
     def own() -> list[Tensor]:
-        return tracing.trace(function, *changed(held))
+        return tracing.trace(function, lambda: changed(held))
 
     def torch() -> list[Tensor]:
         from .from_torch.conversion import trace_tensors
@@ -87,7 +87,7 @@ def _with_inputs(results: list[Tensor]) -> Formula:
         # A kernel works in float32, and so may round what it is given.
         rebuilt[id(step)] = parameter if step.kind != "float64" else Tensor(
             "astype", [parameter], step.shape, "float32", step.place, dtype="float32")
-    return Formula([rebuilt[id(result)] for result in results], inputs)
+    return Formula([rebuilt[id(result.fixed())] for result in results], inputs)
 
 
 def _batches(formula: Formula) -> Iterator[tuple[tuple[int, ...], Sequence[str]]]:

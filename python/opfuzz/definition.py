@@ -145,10 +145,14 @@ class Operator:
         return [name for name, each in self.tensors.items() if each.batch]
 
     def _trace(self, when: Json) -> list[Tensor]:
-        def own() -> list[Tensor]:
-            batch = (named(BATCH_NAME),)
+        batch = (named(BATCH_NAME),)
+
+        def arguments() -> tuple[Any, Any]:
             bound = self.bind({**self.symbols(batch), **when})
-            return one_cell(tracing.trace(self.function, bound.args, bound.kwargs), batch, self.batched)
+            return bound.args, bound.kwargs
+
+        def own() -> list[Tensor]:
+            return one_cell(tracing.trace(self.function, arguments), batch, self.batched)
 
         def torch() -> list[Tensor]:
             from .from_torch.declared import trace_declared
@@ -166,6 +170,8 @@ class Operator:
         whens = [dict(zip(choices, values)) for values in itertools.product(*choices.values())]
         variants = [{"when": when, **graph.variant_json(self._trace(when), file)} for when in whens]
         count = len(variants[0]["results"])
+        if count > graph.MAX_OUTPUTS:
+            raise TraceError(f"{self.name} returns {count} outputs, and the limit is {graph.MAX_OUTPUTS}", self.place)
         outputs = self.outputs or default_outputs(count, list(self.declared))
         for variant in variants:
             if len(variant["results"]) != len(outputs):

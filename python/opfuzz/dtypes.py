@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from typing import Any, Iterable
 
@@ -23,6 +24,9 @@ def name_of(dtype: Any) -> str:
     """The name of a dtype of NumPy, torch or Python, or of a string."""
     name = str(getattr(dtype, "__name__", dtype)).replace("torch.", "")
     name = ALIASES.get(name, name)
+    if name not in NAMES and "numpy" in sys.modules:
+        with contextlib.suppress(TypeError):
+            name = sys.modules["numpy"].dtype(dtype).name  # as for "f4" or ">f4"
     if name not in NAMES:
         known = ", ".join(each for each in NAMES if each not in (CALL, NUMBER))
         raise TraceError(f"unknown dtype {name}; opfuzz has {known}")

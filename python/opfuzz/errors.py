@@ -72,6 +72,10 @@ class UnknownStep(TraceError, AttributeError):
         self.step = step
 
 
+class BecomesArray(TraceError):
+    """A symbolic tensor met code that needs a real array."""
+
+
 class WrongTracer(TraceError):
     """Torch code met opfuzz's own tensors, or opfuzz's steps met torch tensors."""
 

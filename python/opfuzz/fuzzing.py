@@ -59,8 +59,9 @@ def _failure(case: Path, found: Json, rules: Sequence[str], repeat: Json, origin
     # The stand-in for a model's file, and the frames below the kernel's own, mean nothing to the user.
     explanation = re.sub(r"== .*kernel\.py: fail\n\n|.*_worker\.py.* in answer\n(  \|   File .*\n)*", "", explanation)
     keywords = "".join(f", {name}={value!r}" for name, value in repeat.items() if value is not None)
-    return AssertionError(f"{found['key']}, {origin}\n{_case_text(case)}\n{explanation}\n\nTo repeat it: "
-                          f"of.check(kernel, operator, case={str(case)!r}{keywords})")
+    return AssertionError(f"{found['key']}, {origin}\n{_case_text(case)}\n"
+                          f"{program.with_keywords(explanation)}\n\n"
+                          f"To repeat it: of.check(kernel, operator, case={str(case)!r}{keywords})")
 
 
 def _keep(finding: Path, folder: Path) -> Path:

@@ -26,7 +26,7 @@ Json = dict[str, Any]
 def in_order(results: Sequence[Tensor]) -> list[Tensor]:
     """The steps that the results need, each after its operands."""
     done: dict[int, Tensor] = {}
-    pending = list(reversed(results))
+    pending = [result.fixed() for result in reversed(results)]
     while pending:
         waiting = [arg for arg in pending[-1].args if id(arg) not in done]
         if waiting:
@@ -39,6 +39,7 @@ def in_order(results: Sequence[Tensor]) -> list[Tensor]:
 
 def last_computed(result: Tensor) -> Tensor:
     """The step that gives an output its dtype."""
+    result = result.fixed()
     while result.op in MOVES:
         result = result.args[0]
     return result
@@ -92,4 +93,4 @@ def variant_json(results: Sequence[Tensor], file: str) -> Json:
             steps.append({**written, "line": step.place.line} if step.place and step.place.file == file else written)
         if len(steps) > MAX_STEPS:
             raise TraceError(f"the formula has more than {MAX_STEPS} steps, which is the limit", step.place)
-    return {"steps": steps, "results": [numbers[id(result)] for result in results]}
+    return {"steps": steps, "results": [numbers[id(result.fixed())] for result in results]}

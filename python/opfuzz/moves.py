@@ -125,19 +125,24 @@ def selected(x: Tensor, axis: int, position: Size) -> Tensor:
     return take(x, axis, start, 1)
 
 
-def index(x: Tensor, key: Any) -> Tensor:
+def index_parts(x: Tensor, key: Any) -> list[Any]:
+    """An integer or a slice for each axis, and None for each new one."""
     parts = list(key) if isinstance(key, tuple) else [key]
     if any(isinstance(part, (Tensor, list, bool)) or getattr(part, "ndim", 0) > 0 for part in parts):
-        raise UnknownStep("indexing by a tensor or a list")
-    if has_batch(x.shape) and parts[:1] != [...]:
+        raise UnknownStep("this use of a tensor or a list as an index")
+    if has_batch(x.shape) and not (parts and parts[0] is ...):
         raise TraceError("an index of a tensor with batch axes must start with ..., as in x[..., 0]")
     free = x.ndim - sum(part is not None and part is not ... for part in parts)
     if free < 0:
         raise TraceError(f"too many indices for a tensor of shape {shape_text(x.shape)}")
     at = next((at for at, part in enumerate(parts) if part is ...), len(parts))
     parts[at:at + 1] = [slice(None)] * free
+    return parts
+
+
+def index(x: Tensor, key: Any) -> Tensor:
     axis, shape = 0, []
-    for part in parts:
+    for part in index_parts(x, key):
         if part is None:
             shape.append(1)
             continue

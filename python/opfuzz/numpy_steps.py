@@ -5,10 +5,10 @@ from __future__ import annotations
 import functools
 import inspect
 import math
-from typing import Any, Callable, Mapping, Sequence
+from typing import Any, Callable, Sequence
 
-from . import compositions, dtypes, moves, steps
-from .errors import TraceError, UnknownStep
+from . import compositions, dtypes, moves, steps, writes
+from .errors import BecomesArray, TraceError, UnknownStep
 from .extents import same
 from .steps import elementwise, truth
 from .symbolic import Tensor, as_tensor
@@ -72,6 +72,27 @@ def _round(a: Any, decimals: int = 0) -> Tensor:
     return steps.rint(a)
 
 
+def _pad(array: Tensor, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> Tensor:
+    if mode != "constant":
+        raise UnknownStep(f"numpy.pad in mode {mode}")
+    widths = pad_width if isinstance(pad_width, Sequence) else (pad_width, pad_width)
+    for axis, (before, after) in enumerate(widths if isinstance(widths[0], Sequence) else [widths] * array.ndim):
+        array = compositions.padded(array, axis, before, after, constant_values)
+    return array
+
+
+def _index(x: Tensor, key: Any) -> Tensor:
+    """One array of integers may stand among whole slices, as in table[ids] or x[..., order]."""
+    parts = key if isinstance(key, tuple) else (key,)
+    arrays = [at for at, part in enumerate(parts) if isinstance(part, list) or getattr(part, "ndim", 0) > 0]
+    others = [part for at, part in enumerate(parts) if at not in arrays]
+    if len(arrays) != 1 or as_tensor(parts[arrays[0]]).kind == "bool" or any(
+            part is not ... and part != slice(None) for part in others):
+        return moves.index(x, key)
+    axis = arrays[0] - len(parts) if ... in others[:arrays[0]] else arrays[0]
+    return compositions.take_each(x, as_tensor(parts[arrays[0]]), moves.axis_of(x, axis))
+
+
 def _operation(op: str) -> Step:
     return functools.partial(elementwise, op)
 
@@ -88,7 +109,7 @@ STEPS: dict[str, Step] = {
                                                "tril", "triu", "astype")},
     **{name: _with_dtype(getattr(steps, name)) for name in ("sum", "mean", "var", "cumsum")},
     **{name: getattr(moves, name) for name in ("reshape", "transpose", "swapaxes", "expand_dims", "broadcast_to",
-                                               "concatenate", "stack", "flip", "index")},
+                                               "concatenate", "stack", "flip")},
     **{name: getattr(compositions, name) for name in ("einsum", "repeat", "tile", "roll", "norm", "logaddexp",
                                                       "trunc")},
     "amax": steps.max, "amin": steps.min, "concat": moves.concatenate, "float_power": steps.power,
@@ -107,6 +128,14 @@ STEPS: dict[str, Step] = {
     "log10": lambda x: steps.log(x) * math.log10(math.e),
     "tan": lambda x: steps.sin(x) / steps.cos(x),
     "outer": lambda a, b: moves.reshape(a, (-1, 1)) * moves.reshape(b, -1),
+    "sinh": lambda x: (steps.expm1(x) - steps.expm1(-x)) / 2,
+    "cosh": lambda x: (steps.exp(x) + steps.exp(-x)) / 2,
+    "index": _index, "assign": writes.assign, "pad": _pad,
+    "take": lambda a, indices, axis: compositions.take_each(as_tensor(a), as_tensor(indices), moves.axis_of(a, axis)),
+    "take_along_axis": lambda arr, indices, axis=-1: compositions.take_along(
+        as_tensor(arr), as_tensor(indices), moves.axis_of(arr, axis)),
+    "hstack": lambda tup: moves.concatenate(tup, min(1, tup[0].ndim - 1)),
+    "empty_like": lambda a, dtype=None: _full_like(a, 0.0, dtype),
     "ravel": lambda a: moves.reshape(a, -1),
     "copy": lambda a: a,
     "positive": lambda a: a,
@@ -117,23 +146,41 @@ STEPS: dict[str, Step] = {
     "ones_like": lambda a, dtype=None: _full_like(a, 1.0, dtype),
 }
 UNDISPATCHED: dict[str, Step] = {
-    **dict.fromkeys(("array", "asarray", "asanyarray", "ascontiguousarray"), _cast),
+    **dict.fromkeys(("asarray", "asanyarray", "ascontiguousarray"), _cast),
+    "array": lambda *arguments, **keywords: _cast(*arguments, **keywords).as_new(),
     "arange": lambda *bounds, dtype=None: _cast(steps.arange(*bounds), dtype),
+}
+FACTORIES: dict[str, Step] = {
     "full": _full,
-    "zeros": lambda shape, dtype=None: _full(shape, 0.0, dtype),
+    **dict.fromkeys(("zeros", "empty"), lambda shape, dtype=None: _full(shape, 0.0, dtype)),
     "ones": lambda shape, dtype=None: _full(shape, 1.0, dtype),
 }
+VIEWS = ("index", "reshape", "transpose", "swapaxes", "moveaxis", "squeeze", "expand_dims", "flip", "split", "ravel")
 REDUCTIONS = {"add": "sum", "maximum": "max", "minimum": "min"}
 
 
-def call_function(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+def call_step(name: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    out = keywords.pop("out", None)
+    result = STEPS[name](*arguments, **keywords)
+    out = out[0] if isinstance(out, tuple) else out
+    if isinstance(out, Tensor):
+        return writes.overwrite(out, result)
+    if out is not None:
+        raise BecomesArray("a tensor is written into a NumPy array, whose steps cannot be traced")
+    base = arguments[0] if name in VIEWS and arguments and isinstance(arguments[0], Tensor) else None
+    if isinstance(result, list):
+        return [part.as_new(base) for part in result]
+    return result.as_new(base) if isinstance(result, Tensor) else result
+
+
+def call_function(name: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
     if name not in STEPS:
         raise UnknownStep(f"numpy.{name}")
     try:
-        inspect.signature(STEPS[name]).bind(*arguments, **keywords)
+        inspect.signature(STEPS[name]).bind(*arguments, **{key: keywords[key] for key in keywords if key != "out"})
     except TypeError as problem:
         raise UnknownStep(f"numpy.{name} with these arguments ({problem})") from None
-    return STEPS[name](*arguments, **keywords)
+    return call_step(name, arguments, dict(keywords))
 
 
 def call_ufunc(name: str, method: str, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:

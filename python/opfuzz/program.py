@@ -71,6 +71,11 @@ def options(**values: Any) -> list[str]:
             for each in (value if isinstance(value, (list, tuple)) else [value]) if each is not None]
 
 
+def with_keywords(text: str) -> str:
+    """The program's advice, with its options written as the keywords that they are here."""
+    return re.sub(r"--(accuracy|allow)[ =]([\w:=+-]+(?:\.\d[\w+-]*)?)", r'\1="\2"', text)
+
+
 def main() -> NoReturn:
     """The wheel's `opfuzz` command. Its models and formulas run in this interpreter's environment."""
     os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])

@@ -6,7 +6,7 @@ import numbers
 from typing import Any, Callable, Iterator, NoReturn, Sequence
 
 from . import dtypes
-from .errors import Place, TraceError, UnknownStep, WrongTracer, current_place
+from .errors import BecomesArray, Place, TraceError, UnknownStep, WrongTracer, current_place
 from .extents import Extent, Shape, has_batch, product
 
 # Far past the graph's own limit, since unused and repeated steps are dropped. It ends a runaway loop.
@@ -15,9 +15,13 @@ MAX_DEPTH = 20_000
 
 def _method(name: str, swapped: bool = False) -> Callable[..., Tensor]:
     def call(self: Tensor, *arguments: Any, **keywords: Any) -> Any:
-        from .numpy_steps import STEPS
-        return STEPS[name](*arguments, self) if swapped else STEPS[name](self, *arguments, **keywords)
+        from .numpy_steps import call_step
+        return call_step(name, (*arguments, self) if swapped else (self, *arguments), keywords)
     return call
+
+
+def _in_place(name: str) -> Callable[..., Tensor]:
+    return lambda self, other: _method(name)(self, other, out=self)
 
 
 def _refused(step: str) -> Callable[..., Any]:
@@ -27,12 +31,15 @@ def _refused(step: str) -> Callable[..., Any]:
 
 
 class Tensor:
-    """A tensor of a formula. It has NumPy's operators and methods, and no values."""
+    """A tensor of a formula. It has NumPy's operators and methods, and no values.
+
+    NumPy code may write into it, so steps refer to an unchanging copy, which `fixed` gives.
+    """
 
     def __init__(self, op: str, args: Sequence[Tensor], shape: Sequence[Any], kind: str, /,
                  place: Place | None = None, **members: Any) -> None:
         self.op = op
-        self.args = tuple(args)
+        self.args: tuple[Tensor, ...] = tuple(arg.fixed() for arg in args)
         self.shape: tuple[Any, ...] = tuple(shape)
         self.kind = kind  # the dtype's name
         self.members = members
@@ -40,6 +47,41 @@ class Tensor:
         self.depth: int = 1 + max((arg.depth for arg in args), default=0)
         if self.depth > MAX_DEPTH:
             raise TraceError(f"the formula is more than {MAX_DEPTH} steps deep")
+        self._fixed: Tensor | None = None
+        self._writes = [0]  # into its memory; the list is shared with its views
+        self._writes_seen = 0
+
+    def _copied(self, **changes: Any) -> Tensor:
+        copy = object.__new__(Tensor)
+        vars(copy).update(vars(self), **changes)
+        return copy
+
+    def fixed(self) -> Tensor:
+        if self._writes_seen != self._writes[0]:
+            raise TraceError("this tensor shares its memory with one that was written into since; copy one of them")
+        if self._fixed is None:
+            self._fixed = self._copied(_writes=[0], _writes_seen=0)
+            self._fixed._fixed = self._fixed
+        return self._fixed
+
+    def as_new(self, view_of: Tensor | None = None) -> Tensor:
+        """The same step, as a tensor with memory of its own or with that of another."""
+        writes = [0] if view_of is None or view_of._fixed is view_of else view_of._writes
+        return self.fixed()._copied(_writes=writes, _writes_seen=writes[0])
+
+    def become(self, value: Tensor) -> Tensor:
+        """Writes into the whole tensor, and returns it."""
+        if self._fixed is self:
+            return value
+        writes = self._writes
+        vars(self).update(vars(value.fixed()), kind=self.kind, _writes=writes, _writes_seen=writes[0] + 1)
+        writes[0] += 1
+        return self
+
+    def accept_write_of(self, view: Tensor) -> None:
+        """For a view that has just been written into, and is about to be stored where it came from."""
+        if view._writes is self._writes and view._writes_seen == self._writes[0] == self._writes_seen + 1:
+            self._writes_seen += 1
 
     def rebuilt(self, args: Sequence[Tensor], shape: Shape, /, **changes: Any) -> Tensor:
         """The same step, on other operands."""
@@ -92,13 +134,18 @@ class Tensor:
     __floordiv__ = __rfloordiv__ = _refused("//")
     __mod__ = __rmod__ = _refused("%")
     __xor__ = __rxor__ = _refused("^")
-    __setitem__ = _refused("assignment to elements (use where or concatenate)")
+    __setitem__ = _method("assign")
+    __iadd__, __isub__ = _in_place("add"), _in_place("subtract")
+    __imul__, __itruediv__ = _in_place("multiply"), _in_place("divide")
 
     sum, mean, var, std = _method("sum"), _method("mean"), _method("var"), _method("std")
     max, min, argmax, argmin = _method("max"), _method("min"), _method("argmax"), _method("argmin")
     cumsum, clip, dot, astype = _method("cumsum"), _method("clip"), _method("dot"), _method("astype")
     swapaxes, squeeze, repeat, copy = _method("swapaxes"), _method("squeeze"), _method("repeat"), _method("copy")
-    ravel = flatten = _method("ravel")
+    ravel = _method("ravel")
+
+    def flatten(self) -> Tensor:
+        return self.ravel().copy()
 
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(name) if name.startswith("_") else UnknownStep(f".{name}")
@@ -119,7 +166,7 @@ class Tensor:
         return int(float(self))
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
-        raise TraceError("a tensor is turned into a NumPy array, whose steps cannot be traced")
+        raise BecomesArray("a tensor is turned into a NumPy array, whose steps cannot be traced")
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         from .numpy_steps import call_ufunc

@@ -9,9 +9,8 @@ import math
 import sys
 from typing import Any, Callable, Iterator, Mapping, Sequence, TypeVar
 
-from .errors import Place, TraceError, WrongTracer, as_trace_error
+from .errors import LIBRARIES, BecomesArray, Place, TraceError, WrongTracer, as_trace_error
 from .extents import Extent
-from .graph import MAX_OUTPUTS
 from .symbolic import Tensor, as_tensor
 
 Function = Callable[..., Any]
@@ -77,37 +76,61 @@ def _symbolic(value: Any) -> bool:
     return any(map(_symbolic, value)) if isinstance(value, (tuple, list)) else isinstance(value, (Tensor, Extent))
 
 
-def _diverted(step: Function, original: Function) -> Function:
-    return lambda *arguments, **keywords: (step if _symbolic(arguments) else original)(*arguments, **keywords)
+def _diverted(step: Function, always: bool, original: Function) -> Function:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        is_users = always and str(sys._getframe(1).f_globals.get("__name__")).partition(".")[0] not in LIBRARIES
+        return (step if is_users or _symbolic(arguments) else original)(*arguments, **keywords)
+    return call
+
+
+def _vectorized(original: Function) -> Function:
+    """`np.vectorize(math.erf)` is how NumPy code gets a function that NumPy lacks."""
+    from .numpy_steps import STEPS
+
+    def call(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        if not _symbolic(arguments):
+            return original(self, *arguments, **keywords)
+        is_math = getattr(self.pyfunc, "__module__", None) == "math"
+        return (STEPS.get(self.pyfunc.__name__, self.pyfunc) if is_math else self.pyfunc)(*arguments, **keywords)
+    return call
 
 
 @contextlib.contextmanager
-def _undispatched_functions() -> Iterator[None]:
+def _undispatched_functions(symbolic_factories: bool) -> Iterator[None]:
     """References call `math.sqrt(n)` and `np.asarray(x)`, for which there is no dispatch protocol."""
-    from .numpy_steps import STEPS, UNDISPATCHED
+    from .numpy_steps import FACTORIES, STEPS, UNDISPATCHED
+    numpy = sys.modules.get("numpy")
     with contextlib.ExitStack() as stack:
-        stack.enter_context(replaced(math, "sqrt", functools.partial(_diverted, STEPS["sqrt"])))
-        for name, step in UNDISPATCHED.items() if "numpy" in sys.modules else ():
-            stack.enter_context(replaced(sys.modules["numpy"], name, functools.partial(_diverted, step)))
+        stack.enter_context(replaced(math, "sqrt", functools.partial(_diverted, STEPS["sqrt"], False)))
+        if numpy:
+            stack.enter_context(replaced(numpy.vectorize, "__call__", _vectorized))
+            for name, step in {**UNDISPATCHED, **FACTORIES}.items():
+                always = symbolic_factories and name in FACTORIES
+                stack.enter_context(replaced(numpy, name, functools.partial(_diverted, step, always)))
         yield
 
 
 def as_results(returned: Any, function: Function) -> list[Any]:
-    results = list(returned) if isinstance(returned, (tuple, list)) else [returned]
-    if not 1 <= len(results) <= MAX_OUTPUTS:
-        raise TraceError(f"the function returns {len(results)} outputs, and may return 1 to {MAX_OUTPUTS}",
-                         definition_place(function))
-    for result in results:
+    """A None among several is left out, as for a gradient that nothing needs."""
+    results = [each for each in returned if each is not None] if isinstance(returned, (tuple, list)) else [returned]
+    for result in results or [None]:
         if not hasattr(result, "shape"):
             raise TraceError(f"the function returns {type(result).__name__}, and should return a tensor or a tuple "
                              "of them", definition_place(function))
     return results
 
 
-def trace(function: Function, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> list[Tensor]:
-    """The results of a function that is written with opfuzz's steps or NumPy's."""
+def trace(function: Function, arguments: Callable[[], tuple[Sequence[Any], Mapping[str, Any]]]) -> list[Tensor]:
+    """The results of a function that is written with opfuzz's steps or NumPy's. It may be called twice."""
+    def attempt(symbolic_factories: bool) -> list[Tensor]:
+        positional, keywords = arguments()
+        with _undispatched_functions(symbolic_factories):
+            return [as_tensor(result).fixed() for result in as_results(function(*positional, **keywords), function)]
+
     try:
-        with _undispatched_functions():
-            return [as_tensor(result) for result in as_results(function(*arguments, **keywords), function)]
+        try:
+            return attempt(False)
+        except (BecomesArray, ValueError):  # perhaps it fills an array from np.zeros
+            return attempt(True)
     except Exception as problem:
         raise as_trace_error(problem, definition_place(function))

@@ -1,5 +1,6 @@
 """of.assert_admitted, with NumPy references."""
 
+import math
 import re
 
 import numpy as np
@@ -27,12 +28,38 @@ def attention(x, w):
 
 def moved(x, w):
     first, second = np.split(np.roll(x, 3, axis=1).transpose(0, 2, 1), 2, axis=-1)
-    return np.stack([first[:, ::-1] * np.repeat(w[:2], 2), np.tile(second[..., 1:3], 2)], -1).std(axis=(1, 3)), x @ TABLE
+    both = np.stack([first[:, ::-1] * np.repeat(w[:2], 2), np.tile(second[..., 1:3], 2)], -1)
+    return both.std(axis=(1, 3)), x @ TABLE
 
 
-@pytest.mark.parametrize("reference", [rms_norm, attention, moved])
+def written(x, w):
+    y = alias = x - x.max(-1, keepdims=True)
+    np.exp(y, out=y)
+    y /= y.sum(-1, keepdims=True)
+    out = np.zeros(x.shape, x.dtype)
+    out[..., 0::2], out[1, :, 1::2] = alias[..., 1::2], w[[7, 0, -2, 1]]
+    out[:, 2:5] += np.vectorize(math.erf)(x[:, :3])
+    out[x < -1] = 2
+    return out
+
+
+@pytest.mark.parametrize("reference", [rms_norm, attention, moved, written])
 def test_a_reference_admits_only_its_own_result(reference):
     admits_only_its_own_result(reference, X[:, ::-1], W)
+
+
+def test_a_write_through_a_view_is_not_lost_in_silence():
+    def reference(x):
+        half = x[..., :4]
+        half *= 2
+        return x
+
+    with pytest.raises(of.TraceError, match="shares its memory"):
+        of.assert_admitted(X, reference, X)
+
+
+def test_each_of_many_results_is_judged():
+    admits_only_its_own_result(lambda x: (x, None, x * 2, x * 3, x * 4, x * 5), X)
 
 
 def test_a_failure_says_where_and_by_how_much():

@@ -139,31 +139,18 @@ def _pad(x: Tensor, amounts: list[Size], value: Any = 0) -> Tensor:
 
 def _slice_scatter(x: Tensor, source: Tensor, dim: int = 0, start: Any = None, end: Any = None, step: int = 1) -> Any:
     at = _at(x, dim)
-    before = _slice(x, dim, None, start if start is not None else 0)
-    if step == 1:
-        return _cat([before, source, _slice(x, dim, before.shape[at] + source.shape[at])], dim)
-
-    def spread(part: Tensor, fill: Any) -> Tensor:
-        part = compositions.dilated(part, part.ndim - x.ndim + at, step, fill)
-        after = x.shape[at] - before.shape[at] - part.shape[at - x.ndim]
-        return compositions.padded(part, part.ndim - x.ndim + at, before.shape[at], after, fill)
-
-    return where(spread(_full([source.shape[at]] + [1] * (x.ndim - at - 1), True), False), spread(source, 0), x)
+    return compositions.scattered(x, source, at, _slice(x, dim, None, 0 if start is None else start).shape[at], step)
 
 
 def _gather(x: Tensor, dim: int, index: Tensor, sparse_grad: bool = False) -> Tensor:
     at = _at(x, dim)
     for axis, size in enumerate(index.shape):
         x = x if axis == at else _slice(x, axis, 0, size)
-    return compositions.picked(_unsqueeze(x, at), at + 1, _unsqueeze(index, at + 1))
+    return compositions.take_along(x, index, at)
 
 
 def _index_select(x: Tensor, dim: int, index: Tensor) -> Tensor:
-    at = _at(x, dim)
-    index = where(index < 0, index + x.shape[at], index)
-    x = moves.reshape(x, x.shape[:at] + (1,) * index.ndim + x.shape[at:])
-    at += index.ndim
-    return compositions.picked(x, at, moves.reshape(index, index.shape + (1,) * (x.ndim - at)))
+    return compositions.take_each(x, index, _at(x, dim))
 
 
 def _index(x: Tensor, indices: list[Any]) -> Tensor:
@@ -226,7 +213,7 @@ ATEN: dict[str, Step] = {
         *steps.FUNCTIONS, *steps.COMPARISONS, "mul", "neg", "abs", "floor", "ceil", "maximum", "minimum")},
     **{name: STEPS[name] for name in (
         "where", "reciprocal", "trunc", "round", "isnan", "isinf", "logical_and", "logical_or", "logical_not", "log10",
-        "tan", "bitwise_and", "bitwise_or", "logaddexp")},
+        "tan", "sinh", "cosh", "bitwise_and", "bitwise_or", "logaddexp")},
     **{name: _reduction(STEPS[name]) for name in ("sum", "mean", "amax", "amin", "argmax", "argmin", "any", "all")},
     **dict.fromkeys(("mm", "bmm", "mv", "dot"), steps.matmul),
     **dict.fromkeys(("_to_copy", "convert_element_type"), cast),
@@ -239,7 +226,8 @@ ATEN: dict[str, Step] = {
     "add": lambda a, b, alpha=1: as_tensor(a) + _scaled(b, alpha),
     "sub": lambda a, b, alpha=1: as_tensor(a) - _scaled(b, alpha),
     "rsub": lambda a, b, alpha=1: as_tensor(b) - _scaled(a, alpha),
-    "div": _divide,
+    "div": _divide, "truediv": _divide,
+    "_local_scalar_dense": lambda x: moves.reshape(x, ()),
     "floor_divide": lambda a, b: _divide(a, b, "floor"),
     "remainder": lambda a, b: a - _divide(a, b, "floor") * b,
     "pow": steps.power,

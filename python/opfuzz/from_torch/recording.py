@@ -7,6 +7,7 @@ import functools
 import importlib
 import inspect
 import logging
+import sys
 import warnings
 from dataclasses import dataclass
 from typing import Any, Callable, Iterator, NamedTuple, Sequence
@@ -15,7 +16,7 @@ import torch
 from torch._decomp import decomposition_table
 from torch.fx.experimental.proxy_tensor import make_fx
 
-from ..errors import Place, TraceError, as_trace_error, current_place, place_of
+from ..errors import Place, TraceError, WrongTracer, as_trace_error, current_place, place_of
 from ..tracing import Function, as_results, definition_place, replaced
 from .aten import ATEN
 
@@ -131,6 +132,9 @@ def _quiet_and_unfused() -> Iterator[None]:
         with contextlib.suppress(ImportError):
             attention = importlib.import_module("torch.nn.attention")
             stack.enter_context(attention.sdpa_kernel(attention.SDPBackend.MATH))
+        dynamo = getattr(sys.modules.get("torch._dynamo"), "config", None)
+        if hasattr(dynamo, "error_on_nested_fx_trace"):  # a compiled function then runs as it was written
+            stack.enter_context(replaced(dynamo, "error_on_nested_fx_trace", lambda _: False))
         yield
 
 
@@ -172,5 +176,7 @@ def record(function: Function, call: Callable[[list[Any]], Any], inputs: Sequenc
         if not isinstance(problem, TraceError) and any(words in str(problem) for words in DATA_DEPENDENT):
             raise TraceError("a branch on a tensor's value, or its use as a Python number, cannot be traced; "
                              "use torch.where", place_of(problem) or place) from problem
+        if ".numpy()" in str(problem):
+            raise WrongTracer("torch's steps cannot be mixed with NumPy's", place_of(problem) or place) from problem
         raise as_trace_error(problem, place)
     return _calls(module)
