@@ -12,6 +12,8 @@ FAULTS = ROOT / "benchmarks" / "faults"
 REGRESSIONS = ROOT / "corpora" / "regressions" / "faults"
 sys.path.insert(0, str(FAULTS))
 import plant  # noqa: E402
+import tables  # noqa: E402
+import trials  # noqa: E402
 
 
 def library(*faults):
@@ -70,8 +72,11 @@ def test_the_script_reports_finds_and_misses_and_resumes():
     assert (again.stdout, again.stderr) == (first.stdout, "")
 
 
-def test_a_standalone_fault_is_timed_with_and_without_feedback():
-    words = ["example-two-extents", "--series", "libfuzzer", "--series", "no-comparisons", "--seed", "1"]
-    table = benchmark(*words, "--runs", "6000").stdout
-    assert "| libFuzzer | 60 | 1 of 1 |" in table and "| No comparisons | 60 | 0 of 1 |" in table
-    assert "| No comparisons | 1 |" in table
+def test_feedback_is_compared_trial_by_trial_and_a_miss_counts_as_its_limit():
+    def result(series, seed, cpu):
+        trial = trials.Trial("example-two-extents", series, seed, 60, None, "", "")
+        return trials.Result(trial, "key" if cpu else None, 0, 0, cpu)
+
+    guided = [result("libfuzzer", seed, cpu) for seed, cpu in enumerate([1, 2, 9, 100])]
+    blind = [result("no-comparisons", seed, cpu) for seed, cpu in enumerate([0, 3, 4])]
+    assert "| No comparisons | 3 | 2.00 | 4.00 | 1 | 1 |" in tables.report(guided + blind)
