@@ -166,7 +166,7 @@ int main(void) {
     const char *const dtype_names[] = {"float32", "float16", "bfloat16"};
     specimen self;
     draw_seed(1);
-    printf("{\"elements\": %d, \"target_ratio\": 100, \"rows\": [", ROWS * COLUMNS);
+    printf("{\"elements\": %d, \"rows\": [", ROWS * COLUMNS);
     for (int i = 0; i < 3; i++) {
         specimen_open(&self, &xlog1py_oracle);
         fill(specimen_input(&self, 0, dtypes[i], SHAPE(ROWS, COLUMNS)), -5, 5);

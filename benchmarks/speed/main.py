@@ -17,6 +17,7 @@ import torch
 
 from hypothesis_peer import seconds_a_case
 from library import Library
+from sweeps import measure_sweeps
 from timing import Table, median, race, speedup
 from workloads import ROWS, Row, Tensors, Workload
 
@@ -96,11 +97,13 @@ def measure_compiled(library: Library, rows: list[Row], options: argparse.Namesp
 
 
 def measure_oracles(build: Path) -> None:
-    table = Table("Judging large cases", "Operator", "Ours, ns", "Plain MPFR, ns", "Target", "Ratio")
+    table = Table("Judging large cases", "Operator", "Ours, ns", "Plain MPFR, ns", "Target", "Ratio",
+                  "Ratio to one evaluation")
     for row in json.loads(subprocess.check_output([build / "benchmarks/oracle-speed"]))["rows"]:
         ours, peer = row["ours_ns"], row["peer_ns"]
-        target = row.get("target_ratio", 100)
-        table.add(row["name"], median(ours), median(peer), f"{target}x", speedup(ours, peer, target))
+        target = row.get("target_ratio", 700 if row["name"].startswith("Xlog1py") else 400)
+        once = f"{row['once_ns'] / statistics.median(ours):.0f}x" if "once_ns" in row else ""
+        table.add(row["name"], median(ours), median(peer), f"{target}x", speedup(ours, peer, target), once)
 
 
 def fuzz(build: Path, seed: int) -> tuple[float, float]:
@@ -129,11 +132,11 @@ def measure_fuzzing(build: Path) -> None:
     Table("Fuzzing small cases", "Operator", "Ours, cases a second", "Hypothesis, cases a second",
           "Mean elements, ours / theirs", "Target", "Ratio").add(
         "Xlog1py", median([1 / s for s in ours]), median([1 / s for s in peer]),
-        f"{statistics.mean(our_sizes):.1f} / {statistics.mean(peer_sizes):.1f}", "100x", speedup(ours, peer, 100))
+        f"{statistics.mean(our_sizes):.1f} / {statistics.mean(peer_sizes):.1f}", "150x", speedup(ours, peer, 150))
 
 
 def parse_options() -> argparse.Namespace:
-    tables = ["kernels", "threads", "compile", "oracles", "fuzzing"]
+    tables = ["kernels", "threads", "compile", "oracles", "fuzzing", "sweeps"]
     parser = argparse.ArgumentParser(prog="scripts/benchmark [--python PATH]", description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables, help="default: all")
     parser.add_argument("--rows", default="", metavar="REGEX", help="only the kernel rows whose names match")
@@ -171,6 +174,8 @@ def main() -> None:
         measure_oracles(options.build)
     if "fuzzing" in options.tables:
         measure_fuzzing(options.build)
+    if "sweeps" in options.tables:
+        measure_sweeps(options.build)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ ROWS = [
     Row("MaximumGrad float32, device form", 4, partial(maximum_grad, x2_shape=lambda s: s)),
     Row("MaximumGrad float32, y2 summed to a row", 4, partial(maximum_grad, x2_shape=lambda s: (1, s[1]))),
     Row("MaximumGrad float32, y2 summed to a column", 4, partial(maximum_grad, x2_shape=lambda s: (s[0], 1))),
-    *(Row(f"SwigluMxQuant bfloat16 to {name}, axis {axis}", 5, partial(swiglu_mx_quant, axis=axis, dst_type=dst_type),
-          threaded=True, compiled=True)
+    *(Row(f"SwigluMxQuant bfloat16 to {name}, axis {axis}", 8 if name == "FP8" else 5,
+          partial(swiglu_mx_quant, axis=axis, dst_type=dst_type), threaded=True, compiled=True)
       for name, dst_type in (("FP4", FLOAT4_E2M1), ("FP8", FLOAT8_E4M3FN)) for axis in (-1, -2)),
 ]

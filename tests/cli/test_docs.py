@@ -33,9 +33,10 @@ def test_commands_do_what_the_page_shows(page):
     for folder in ("examples", "corpora"):
         shutil.copytree(ROOT / folder, folder)
     path = os.pathsep.join([str(PROGRAM.parent), "/usr/bin", os.environ["PATH"]])
+    environment = {**os.environ, "PATH": path, "PYTHONPATH": str(ROOT / "python")}
     for command, shown in steps_of(page):
         result = subprocess.run(["bash", "-o", "pipefail", "-c", command], stdout=subprocess.PIPE, text=True,
-                                stderr=subprocess.STDOUT, env={**os.environ, "PATH": path}, timeout=120)
+                                stderr=subprocess.STDOUT, env=environment, timeout=120)
         status = re.search(r"# exits (\d+)", command)
         assert result.returncode == (int(status.group(1)) if status else 0), command + result.stdout
         assert_shown(shown, result.stdout)
