@@ -4,7 +4,7 @@
 #include <opfuzz/ascendc.h>
 
 static ge::graphStatus tile_add(gert::TilingContext *context) {
-    return split_elements(context, 3 * 2 * sizeof(float)); /* three queues of two buffers */
+    return split_elements(context, sizeof(float) * 3 * 2); /* three queues of two buffers */
 }
 
 IMPL_OP_OPTILING(AddExample).Tiling(tile_add);

@@ -47,8 +47,15 @@ constexpr uint32_t GetRuntimeUBSize() {
 inline uint8_t *GetUserWorkspace(uint8_t *workspace) {
     return workspace;
 }
-inline void SetSysWorkspace(uint8_t *) {}
-inline void SetSysWorkSpace(uint8_t *) {}
+inline void SetSysWorkSpace(uint8_t *workspace) {
+    model::core().system_workspace = workspace;
+}
+inline void SetSysWorkspace(uint8_t *workspace) {
+    SetSysWorkSpace(workspace);
+}
+inline uint8_t *GetSysWorkSpacePtr() {
+    return model::core().system_workspace;
+}
 
 template <int8_t first, int8_t last> void SetCtrlSpr(int64_t value) {
     static_assert(first > 10 || last < 6, "atomics through SetCtrlSpr are not modelled; use SetAtomicAdd");

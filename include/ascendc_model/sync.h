@@ -3,7 +3,7 @@
 #ifndef ASCENDC_MODEL_SYNC_H
 #define ASCENDC_MODEL_SYNC_H
 
-#include <ascendc_model/memory/queues.h>
+#include <ascendc_model/memory/pipe.h>
 #include <ascendc_model/runtime/operations.h>
 #include <ascendc_model/runtime/scheduler.h>
 

@@ -182,12 +182,19 @@ bool use_key(uint64_t key, Use use, std::index_sequence<combination...>) {
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) AscendC::model::KeyParameter()
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) AscendC::model::KeyParameter()
 
-#define ASCENDC_TPL_ARGS_DECL(name, ...) static constexpr AscendC::model::KeyParameters ascendc_parameters{__VA_ARGS__};
+#define ASCENDC_TPL_ARGS_DECL(name, ...)                                                                               \
+    namespace {                                                                                                        \
+    constexpr AscendC::model::KeyParameters ascendc_parameters{__VA_ARGS__};                                           \
+    }
 #define ASCENDC_TPL_ARGS_SEL(...)                                                                                      \
     AscendC::model::KeyParameters {                                                                                    \
         __VA_ARGS__                                                                                                    \
     }
+/* It may come before the declaration. */
 #define ASCENDC_TPL_SEL(...)                                                                                           \
+    namespace {                                                                                                        \
+    extern const AscendC::model::KeyParameters ascendc_parameters;                                                     \
+    }                                                                                                                  \
     static constexpr AscendC::model::KeyParameters ascendc_selections[] = {__VA_ARGS__};                               \
     [[maybe_unused]] static constexpr AscendC::model::KeySelections ascendc_keys{ascendc_parameters,                   \
                                                                                  ascendc_selections};

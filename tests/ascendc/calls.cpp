@@ -104,6 +104,23 @@ void choices_and_reductions() {
     CHECK(holds(work, 0, {24, 27}));
 }
 
+void narrow_types() {
+    auto values = counting<bfloat16_t>(0), back = counting<bfloat16_t>(1);
+    auto bytes = counting<uint8_t>(2);
+    Cast(bytes.ReinterpretCast<fp4x2_e2m1_t>(), values, RoundMode::CAST_FLOOR, 8);
+    Cast(back, bytes.ReinterpretCast<fp4x2_e2m1_t>(), RoundMode::CAST_NONE, 8);
+    CHECK(holds(bytes, 0, {0x20, 0x54, 0x66, 0x77, 4}) && holds(back, 4, {4, 4, 6, 6}));
+    Cast(bytes.ReinterpretCast<fp8_e8m0_t>(), values, RoundMode::CAST_NONE, 5);
+    CHECK(holds(bytes, 0, {0, 127, 128, 128, 129}));
+    auto wide = counting<float>(3, 16);
+    Cast(bytes.ReinterpretCast<fp8_e4m3fn_t>(), wide, RoundMode::CAST_RINT, 4);
+    Cast(wide, bytes.ReinterpretCast<fp8_e4m3fn_t>(), RoundMode::CAST_NONE, 4);
+    CHECK(holds(wide, 0, {16, 16, 18, 20}));
+    auto halves = counting<half>(4, 6);
+    Cast(bytes.ReinterpretCast<int4b_t>(), halves, RoundMode::CAST_RINT, 4);
+    CHECK(holds(bytes, 0, {0x76, 0x77}));
+}
+
 void moves() {
     auto a = counting<int32_t>(0), c = counting<int32_t>(1, -5000);
     Brcb(c, a, 2, {1, 8});
@@ -174,6 +191,10 @@ void launches() {
     }
     CHECK(std::equal(orders.begin(), orders.begin() + 4, orders.begin() + 4) &&
           std::count(orders.begin(), orders.end(), orders[0]) < 8);
+    int32_t cells[2] = {}, calls = 0;
+    auto fill = [](int32_t *first, GM_ADDR second, int32_t &count) { *first = 1, *second = 2, count++; };
+    opfuzz::ascendc::launch(1, fill, cells, static_cast<void *>(cells + 1), calls);
+    CHECK(cells[0] == 1 && cells[1] == 2 && calls == 1);
     CHECK(opfuzz::ascendc::launch(0, formats) == OPFUZZ_INVALID_ARGUMENT);
 }
 
@@ -195,16 +216,21 @@ void template_keys() {
     static_assert(GET_TPL_TILING_KEY(C_DT_BF16, 64) == 27 + (3 << 8));
     int32_t result = 0;
     opfuzz_tensor y{&result, OPFUZZ_INT32, 0, nullptr, nullptr};
-    opfuzz::ascendc::Operator("Example", {nullptr}, {&y}, {64}).run<ascendc_keys>([](auto type, auto tile) {
-        return templated<opfuzz::ascendc::TypeOf<decltype(type)>, tile>;
-    });
+    auto feature_of = [&](int size) -> size_t {
+        opfuzz::ascendc::Operator("Example", {nullptr}, {&y}, {size}).run<ascendc_keys>([](auto type, auto tile) {
+            return templated<opfuzz::ascendc::TypeOf<decltype(type)>, tile>;
+        });
+        return opfuzz::ascendc::detail::last_feature;
+    };
+    size_t first = feature_of(4);
+    CHECK(result == 6 && feature_of(64) != first);
     CHECK(result == 66);
 }
 
 } // namespace
 
 int main() {
-    for (auto kernel : {formats, masks_and_strides, one_ulp, choices_and_reductions, moves, registers}) {
+    for (auto kernel : {formats, masks_and_strides, one_ulp, choices_and_reductions, narrow_types, moves, registers}) {
         CHECK(opfuzz::ascendc::launch(1, kernel) == OPFUZZ_OK);
     }
     launches();

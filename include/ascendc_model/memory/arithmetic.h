@@ -2,7 +2,7 @@
 #ifndef ASCENDC_MODEL_MEMORY_ARITHMETIC_H
 #define ASCENDC_MODEL_MEMORY_ARITHMETIC_H
 
-#include <ascendc_model/memory/repeats.h>
+#include <ascendc_model/memory/operands.h>
 
 namespace AscendC {
 

@@ -78,7 +78,7 @@ inline Rows counted_rows(Number count, int bits) {
     if (bytes % block_bytes != 0) {
         broken("partial-block", "of %lld elements is %lld bytes, which the device cuts to %lld",
                static_cast<long long>(count.value), static_cast<long long>(bytes),
-               static_cast<long long>(bytes / block_bytes * block_bytes));
+               static_cast<long long>(bytes) / block_bytes * block_bytes);
     }
     return {1, bytes, 0, 0};
 }

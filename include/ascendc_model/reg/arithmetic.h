@@ -149,7 +149,8 @@ void Mull(U &low, U &high, const U &a, const U &b, const MaskReg &mask) {
     using E = typename U::ActualT;
     static_assert(std::is_integral_v<E> && sizeof(E) == 4, "Mull takes 32-bit integers");
     for (int i = 0; i < U::lanes; i++) {
-        uint64_t product = mask.on[4 * i] ? model::modular(int64_t{a.get(i)}) * model::modular(int64_t{b.get(i)}) : 0;
+        uint64_t product =
+            mask.on[i * U::mask_step] ? model::modular(int64_t{a.get(i)}) * model::modular(int64_t{b.get(i)}) : 0;
         low.set(i, static_cast<E>(product));
         high.set(i, static_cast<E>(product >> 32));
     }

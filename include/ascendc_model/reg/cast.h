@@ -32,7 +32,7 @@ void each_pairing(Reg::RegLayout layout, const Reg::MaskReg &mask, Convert conve
     int place = layout == Reg::RegLayout::UNKNOWN ? 0 : static_cast<int>(layout);
     for (int i = 0; i < groups; i++) {
         int target = i * (to / groups) + place % (to / groups), source = i * (from / groups) + place % (from / groups);
-        for (int j = 0; j < together && mask.on[source * (vector_bytes / from)]; j++) {
+        for (int j = 0; j < together && mask.on[ptrdiff_t{source} * (vector_bytes / from)]; j++) {
             convert(target * together + j, source * together + j);
         }
     }

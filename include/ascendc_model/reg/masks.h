@@ -30,7 +30,7 @@ ASCENDC_MODEL_MASK_CALL(Not, MaskNot, inline, ASCENDC_MODEL_ONE_MASK, mask.on[i]
 ASCENDC_MODEL_MASK_CALL(Move, MaskMov, inline, ASCENDC_MODEL_ONE_MASK, mask.on[i] && a.on[i])
 ASCENDC_MODEL_MASK_CALL(Move, MaskMov, inline, (MaskReg & dst, const MaskReg &a), a.on[i])
 ASCENDC_MODEL_MASK_CALL(Pack, MaskPack, ASCENDC_MODEL_PART, (MaskReg & dst, const MaskReg &a),
-                        i / 128 == static_cast<int>(part) && a.on[i % 128 * 2])
+                        i / 128 == static_cast<int>(part) && a.on[i % 128 * ptrdiff_t{2}])
 ASCENDC_MODEL_MASK_CALL(UnPack, MaskUnPack, ASCENDC_MODEL_PART, (MaskReg & dst, const MaskReg &a),
                         i % 2 == 0 && a.on[static_cast<int>(part) * 128 + i / 2])
 

@@ -23,7 +23,7 @@ using AscendC::ClearSpr, AscendC::GetSpr, AscendC::ReduceType;
 template <class T, const RegTrait &trait = RegTraitNumOne> struct RegTensor {
     using ActualT = T;
     static constexpr int REG_NUM = trait.REG_NUM;
-    static constexpr int lanes = REG_NUM * model::vector_bytes / sizeof(T);
+    static constexpr int lanes = model::vector_bytes / sizeof(T) * REG_NUM;
     /* A mask has a bit for each byte of one vector, and a lane obeys the first of its bits. */
     static constexpr int mask_step = model::vector_bytes / lanes;
 
@@ -86,7 +86,7 @@ template <class T, const RegTrait &trait = RegTraitNumOne> MaskReg UpdateMask(ui
 /* The memory API's mask. */
 template <class T> MaskReg MoveMask() {
     MaskReg mask;
-    for (size_t i = 0; i < model::vector_bytes / sizeof(T) && i < 128; i++) {
+    for (size_t i = 0; i < min(model::vector_bytes / sizeof(T), 128U); i++) {
         mask.on[i * sizeof(T)] = (model::core().mask[i / 64] >> i % 64 & 1) != 0;
     }
     return mask;

@@ -94,7 +94,7 @@ template <> inline constexpr int64_t most_integer<int4x2_t> = 7;
 template <class T, class V> T to_integer(V value, RoundMode mode, bool saturate) {
     Wide<T> result = 0;
     if constexpr (std::is_same_v<V, double>) {
-        double whole = value == value ? round_to_whole(value, mode) : 0;
+        double whole = __builtin_isnan(value) ? 0 : round_to_whole(value, mode);
         bool low = whole <= static_cast<double>(least_integer<T>), high = whole >= static_cast<double>(most_integer<T>);
         if ((low || high) && (saturate || whole - whole != 0)) {
             result = low ? least_integer<T> : most_integer<T>;
@@ -137,7 +137,7 @@ template <class T, class V> T narrow(V value, RoundMode mode = RoundMode::CAST_R
         return narrow<T>(to_double_sticky(value), mode, saturate);
     } else if constexpr (std::is_same_v<T, fp8_e8m0_t>) {
         uint32_t code = encode(fabs(value), float_format, RoundMode::CAST_TRUNC, true) >> 23;
-        return {static_cast<uint8_t>(value == value ? code : 255)};
+        return {static_cast<uint8_t>(__builtin_isnan(value) ? 255 : code)};
     } else if constexpr (std::is_same_v<T, float>) {
         return mode <= RoundMode::CAST_RINT ? static_cast<float>(value)
                                             : __builtin_bit_cast(float, encode(value, float_format, mode, false));

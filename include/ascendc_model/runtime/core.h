@@ -44,6 +44,7 @@ struct CopyLoop {
 struct Registers {
     int index = 0;
     TPipe *pipe = nullptr;
+    uint8_t *system_workspace = nullptr;
     int slot_count = 0, buffer_count = 0;
     bool counter_mode = false;
     uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};

@@ -33,7 +33,7 @@ template <class V> constexpr auto modular(V value) {
 
 template <class V> constexpr V larger(V a, V b) {
     if constexpr (std::is_same_v<V, double>) {
-        return a != a || b != b ? a + b : a == b ? (__builtin_signbit(a) ? b : a) : a > b ? a : b;
+        return __builtin_isunordered(a, b) ? a + b : a == b ? (__builtin_signbit(a) ? b : a) : a > b ? a : b;
     }
     return a > b ? a : b;
 }

@@ -73,8 +73,6 @@ template <class T> struct Field {
 /* Keeps a parameter out of template deduction, so that a scalar converts to the tensors' type. */
 template <class T> using Given = std::enable_if_t<true, T>;
 
-template <class...> constexpr bool never = false;
-
 } // namespace AscendC::model
 
 #endif

@@ -75,7 +75,7 @@ class Scheduler {
     void work() noexcept {
         std::lock_guard<std::mutex> hold(turn);
         if (idle_cores.empty()) {
-            idle_cores.emplace_back(new Core);
+            idle_cores.push_back(std::make_unique<Core>());
         }
         std::unique_ptr<Core> own = std::move(idle_cores.back());
         idle_cores.pop_back();

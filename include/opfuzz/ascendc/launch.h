@@ -55,26 +55,25 @@ class Arguments {
   public:
     uint64_t seed = 0;
 
-    Address add(const Packed &packed) {
-        seed = mix_shape(seed, packed.source());
-        return add_memory(packed.data(), packed.size(), Region::result);
-    }
-    Address add(const View &view) {
-        return add(copies.emplace_back(view));
-    }
-    Address add(const Workspace &workspace) {
-        return add_memory(workspace.data(), workspace.size(), Region::scratch);
-    }
-
-    template <class T> auto add(const T &value) {
-        using Plain = std::decay_t<const T>;
-        if constexpr (std::is_pointer_v<Plain> && std::is_convertible_v<Plain, const opfuzz_tensor *>) {
-            return add(View(value));
-        } else if constexpr (std::is_pointer_v<Plain>) {
-            add_memory(value, -1, Region::unknown);
-            return value;
+    template <class T> decltype(auto) add(T &value) {
+        using Plain = std::decay_t<T>;
+        if constexpr (std::is_same_v<Plain, Packed>) {
+            seed = mix_shape(seed, value.source());
+            return add_memory(value.data(), value.size(), Region::result);
+        } else if constexpr (std::is_same_v<Plain, Workspace>) {
+            return add_memory(value.data(), value.size(), Region::scratch);
+        } else if constexpr (std::is_same_v<Plain, View> || std::is_same_v<Plain, const opfuzz_tensor *> ||
+                             std::is_same_v<Plain, opfuzz_tensor *>) {
+            return add(copies.emplace_back(value));
+        } else if constexpr (std::is_pointer_v<Plain> && std::is_convertible_v<Plain, const void *>) {
+            Address address = add_memory(value, -1, Region::unknown);
+            if constexpr (std::is_void_v<std::remove_pointer_t<Plain>>) {
+                return address;
+            } else {
+                return static_cast<Plain>(value);
+            }
         } else {
-            if constexpr (std::is_integral_v<T>) {
+            if constexpr (std::is_integral_v<Plain>) {
                 seed = mix(seed, value);
             }
             count++;
@@ -122,8 +121,7 @@ inline int core_count(std::initializer_list<View> tensors) {
 /* Runs kernel(arguments...) on each core, in an order that follows from the arguments. A tensor, a View, a Packed or a
  * Workspace reaches the kernel as a pointer to dense memory, and anything else as it is. A kernel that breaks a rule
  * ends the process, as a sanitizer does. It may be run more than once. */
-template <class Kernel, class... Given>
-opfuzz_status launch(int64_t cores, Kernel &&kernel, const Given &...arguments) {
+template <class Kernel, class... Given> opfuzz_status launch(int64_t cores, Kernel &&kernel, Given &&...arguments) {
     detail::Arguments all;
     std::tuple<decltype(all.add(arguments))...> passed{all.add(arguments)...};
     return all.run(cores, 0, [&] { std::apply(kernel, passed); });
