@@ -249,7 +249,8 @@ static bool call_and_judge(trial *self, GError **error) {
     if (called == CALL_SUCCEEDED) {
         const trial_plan *plan = self->plan;
         value_judging how = {&self->settings->rules, self->unwritten, plan->target_index,
-                             plan->repeat ? MOST_MISMATCHES_THOROUGH : MOST_MISMATCHES, plan->mismatches};
+                             affordable_mismatches(self->c, plan->repeat ? MOST_MISMATCHES_THOROUGH : MOST_MISMATCHES),
+                             plan->mismatches};
         judge_values(self->workspace, self->c, arena_call(self->memory), &how, self->result);
         settle(self, OUTCOME_PASS, "");
         if (self->plan->record != NULL) {

@@ -10,6 +10,8 @@
 /* The band of a binary32 result is several steps wide, so its near misses lie further out. */
 enum { NEAR_STEPS_NARROW = 2, NEAR_STEPS_WIDE = 32 };
 
+enum { LEAST_REUSE = 8, CONFIRMED_TERMS = 1 << 21, FEWEST_MISMATCHES = 256 };
+
 miss_class miss_classify(opfuzz_dtype dtype, uint64_t got, uint64_t wanted) {
     double got_value = scalar_to_double(dtype, got);
     double wanted_value = scalar_to_double(dtype, wanted);
@@ -90,6 +92,13 @@ void value_finding_describe(const op_case *c, finding *group, bool cut_short) {
                c->op->operands[group->slot].name, operand_format_index(output, first->index).text,
                scalar_format_with_bits(output->dtype, first->got).text,
                scalar_format_with_bits(output->dtype, first->wanted).text, others);
+}
+
+int64_t affordable_mismatches(const op_case *c, int64_t most) {
+    int64_t outputs = MAX(case_output_count(c), 1);
+    int64_t work = case_work(c);
+    bool reuses_inputs = work / LEAST_REUSE > MAX(case_input_count(c), outputs);
+    return reuses_inputs ? MIN(most, MAX(CONFIRMED_TERMS / (work / outputs), FEWEST_MISMATCHES)) : most;
 }
 
 void judge_values(oracle_workspace *workspace, const op_case *c, const op_call *call, const value_judging *how,

@@ -26,4 +26,7 @@ void value_finding_add(finding *group, const mismatch *found);
 /* Sets the index and the message, once all are counted. */
 void value_finding_describe(const op_case *c, finding *group, bool cut_short);
 
+/* How many mismatches to look for, up to `most`. MPFR confirms each, which is dear in work such as a matrix product. */
+int64_t affordable_mismatches(const op_case *c, int64_t most);
+
 #endif

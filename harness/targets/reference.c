@@ -41,8 +41,10 @@ static bool call_recorded(G_GNUC_UNUSED target *self, const target_request *requ
                           G_GNUC_UNUSED GError **error) {
     if (!request->valid || !case_has_recordings(request->source)) {
         reply->kind = REPLY_SKIPPED;
-        g_strlcpy(reply->message, request->valid ? "an output has no recording" : "the call is invalid",
-                  sizeof reply->message);
+        const char *broken_rule = "";
+        request->source->op->oracle->validate(request->call, &broken_rule);
+        g_snprintf(reply->message, sizeof reply->message, "%s%s", request->valid ? "" : "the call is invalid: ",
+                   request->valid ? "an output has no recording" : broken_rule);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include "harness/case/memory/view.h"
 #include "harness/case/scalar.h"
 #include "harness/judge/conventions.h"
+#include "harness/judge/values.h"
 
 #include <math.h>
 
@@ -14,7 +15,7 @@ static bool mark_failure(void *context, const mismatch *found) {
     output_survey *output = &self->outputs[found->output];
     marks_set(&output->failed, found->index);
     for (int i = 0; i < self->output_count; i++) {
-        self->outputs[i].cut_short = output->failed.count >= MOST_MARKS;
+        self->outputs[i].cut_short = output->failed.count >= self->most_marks;
     }
     return !output->cut_short;
 }
@@ -58,6 +59,7 @@ survey *survey_create(const op_case *c, const judging_rules *rules, GError **err
     g_autoptr(survey) self = g_new0(survey, 1);
     self->c = c;
     self->rules = rules;
+    self->most_marks = affordable_mismatches(c, MOST_MARKS);
     self->workspace = oracle_workspace_create();
     self->recorded = arena_create();
     self->output_count = c->op->operand_count - c->op->input_count;

@@ -24,6 +24,7 @@ typedef struct {
     oracle_workspace *workspace;
     arena *recorded;
     arena *computed;
+    int64_t most_marks;
     int output_count;
     output_survey outputs[CALL_MAX_OUTPUTS];
 } survey;
