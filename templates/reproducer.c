@@ -280,10 +280,10 @@ static void on_exit_call(void) {
     }
 }
 
-static void place_call(placed_call *call, const call_spec *call_spec, bool fenced, int prefill) {
-    call->spec = call_spec;
-    for (int i = 0; i < call_spec->tensor_count; i++) {
-        const tensor_spec *spec = &call_spec->tensors[i];
+static void place_call(placed_call *call, const call_spec *made, bool fenced, int prefill) {
+    call->spec = made;
+    for (int i = 0; i < made->tensor_count; i++) {
+        const tensor_spec *spec = &made->tensors[i];
         placed *tensor = &call->tensors[i];
         *tensor = place(spec, fenced, prefill);
         call->views[i] =

@@ -8,15 +8,15 @@ static bool is_wrong_result(const finding *found) {
 }
 
 bool circumstances_are_needless(const op_case *c, const verdict *first, const verdict *plain) {
-    int target = first->findings[0].target;
-    const finding *before = verdict_find_of_target(first, target, is_wrong_result);
-    const finding *again = verdict_find_of_target(plain, target, is_wrong_result);
+    int target_index = first->findings[0].target;
+    const finding *before = verdict_find_of_target(first, target_index, is_wrong_result);
+    const finding *again = verdict_find_of_target(plain, target_index, is_wrong_result);
     if (c->around.tries == 0) {
-        return verdict_find_of_target(plain, target, finding_is_of_values) != NULL;
+        return verdict_find_of_target(plain, target_index, finding_is_of_values) != NULL;
     }
     return before != NULL && again != NULL && before->index == again->index && before->count == again->count &&
-           verdict_find_of_target(first, target, finding_is_nondeterminism) == NULL &&
-           verdict_find_of_target(plain, target, finding_is_nondeterminism) == NULL;
+           verdict_find_of_target(first, target_index, finding_is_nondeterminism) == NULL &&
+           verdict_find_of_target(plain, target_index, finding_is_nondeterminism) == NULL;
 }
 
 static void name_circumstance(const op_case *c, finding *found) {
@@ -40,9 +40,9 @@ static void name_circumstance(const op_case *c, finding *found) {
 }
 
 void circumstantial_add(const check_settings *settings, const op_case *c, const verdict *unkeyed, verdict *result) {
-    int target = unkeyed->findings[0].target;
-    const finding *leading = verdict_find_of_target(unkeyed, target, is_wrong_result);
-    leading = leading != NULL ? leading : verdict_find_of_target(unkeyed, target, finding_is_nondeterminism);
+    int target_index = unkeyed->findings[0].target;
+    const finding *leading = verdict_find_of_target(unkeyed, target_index, is_wrong_result);
+    leading = leading != NULL ? leading : verdict_find_of_target(unkeyed, target_index, finding_is_nondeterminism);
     for (const finding *next = unkeyed->findings; next < unkeyed->findings + unkeyed->finding_count; next++) {
         finding found = *next;
         if (next == leading) {

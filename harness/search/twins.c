@@ -115,7 +115,7 @@ static bool make_twin(twin_maker *self) {
         draft_settle(d);
     }
     breed_values(d);
-    return case_work(&d->call) <= 2 * MOST_WORK;
+    return case_work(&d->call) <= 2 * (int64_t)MOST_WORK;
 }
 
 /* No two outputs get the same input. */

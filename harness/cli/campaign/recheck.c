@@ -180,25 +180,25 @@ static bool save_regression(campaign_state *self, const op_case *c, const verdic
 }
 
 /* A case may fail for the state that those before it left, and is then saved with them. */
-static bool check_regression(const campaign_state *self, examination *examined, GPtrArray *history, GError **error) {
+static bool check_regression(const campaign_state *self, examination *examined, GPtrArray *earlier, GError **error) {
     if (!examination_check(examined, NULL, error)) {
         return false;
     }
     const finding *first = &examined->result.findings[0];
     bool steady = examined->result.finding_count == 0 || record_has_seen(self->night, first->key);
     if ((!steady && !frequency_is_steady(self->checking, &examined->c, first, &steady, error)) ||
-        (!steady && !examination_try_as_sequence(examined, history, error))) {
+        (!steady && !examination_try_as_sequence(examined, earlier, error))) {
         return false;
     }
     if (case_work(&examined->c) <= REMEMBERED_WORK) {
-        g_ptr_array_remove_range(history, 0, history->len / (MOST_EARLIER_CALLS - 1));
-        calls_add(history, &examined->c);
+        g_ptr_array_remove_range(earlier, 0, earlier->len / (MOST_EARLIER_CALLS - 1));
+        calls_add(earlier, &examined->c);
     }
     return true;
 }
 
 /* The shipped cases are for any target, so they keep to the night's flags. A user's own are all meant. */
-static bool replay_regression(campaign_state *self, const char *path, bool shipped, GPtrArray *history,
+static bool replay_regression(campaign_state *self, const char *path, bool shipped, GPtrArray *earlier,
                               GError **error) {
     const search_settings *search = &self->settings->fuzzing.search;
     g_autoptr(examination) examined = examination_create(self->checking);
@@ -213,7 +213,7 @@ static bool replay_regression(campaign_state *self, const char *path, bool shipp
     if (!op_set_has(search->ops, c->op) || (shipped && !search_admits(search, c))) {
         return true;
     }
-    if (!check_regression(self, examined, history, &cause)) {
+    if (!check_regression(self, examined, earlier, &cause)) {
         self->night->regressions[REGRESSION_NO_TIME]++;
         return campaign_state_drop_cutoff_error(self, g_steal_pointer(&cause), error);
     }
@@ -244,12 +244,12 @@ bool recheck_regressions(campaign_state *self, GError **error) {
     well = well && case_file_list(shipped, paths, error);
 
     g_autofree char *real_shipped = real_path(shipped);
-    g_autoptr(GPtrArray) history = calls_create();
+    g_autoptr(GPtrArray) earlier = calls_create();
     g_autoptr(GHashTable) replayed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; well && i < paths->len; i++) {
         char *real = real_path(paths->pdata[i]);
         bool ours = is_shipped(real, real_shipped);
-        well = !g_hash_table_add(replayed, real) || replay_regression(self, paths->pdata[i], ours, history, error);
+        well = !g_hash_table_add(replayed, real) || replay_regression(self, paths->pdata[i], ours, earlier, error);
     }
     return well;
 }

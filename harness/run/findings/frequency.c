@@ -24,7 +24,7 @@ bool frequency_is_steady(session *checking, const op_case *c, const finding *fou
     return true;
 }
 
-bool frequency_measure(session *checking, const op_case *c, int target, const char *key, double seconds,
+bool frequency_measure(session *checking, const op_case *c, int target_index, const char *key, double seconds,
                        frequency *measured, GError **error) {
     g_autoptr(GTimer) clock = g_timer_new();
     g_autofree verdict *result = g_new(verdict, 1);
@@ -34,8 +34,8 @@ bool frequency_measure(session *checking, const op_case *c, int target, const ch
     *measured = (frequency){0, 0};
     session_renew(checking);
     do {
-        if (!session_check(checking, &once, &(check_request){.skip_targets = ~(UINT32_C(1) << target)}, result, NULL,
-                           error)) {
+        if (!session_check(checking, &once, &(check_request){.skip_targets = ~(UINT32_C(1) << target_index)}, result,
+                           NULL, error)) {
             return false;
         }
         measured->tries++;

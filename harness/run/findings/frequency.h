@@ -14,7 +14,7 @@ bool frequency_is_steady(session *checking, const op_case *c, const finding *fou
 
 /* Tries the case on one target, one try at a time, until the rate is known well enough or `seconds` have passed. With a
  * `key`, no other finding counts. */
-bool frequency_measure(session *checking, const op_case *c, int target, const char *key, double seconds,
+bool frequency_measure(session *checking, const op_case *c, int target_index, const char *key, double seconds,
                        frequency *measured, GError **error);
 
 /* So many tries that a replay is all but sure to fail, even where the fault is several times rarer. */

@@ -151,13 +151,13 @@ static bool recheck_alone(session *self, const op_case *c, check_request request
     case_copy(&alone, c);
     calls_set(&alone.around.earlier, NULL);
     g_autofree verdict *own = g_new(verdict, 1);
-    for (int target = 0; target < self->settings.target_count; target++) {
-        const finding *found = verdict_find_of_target(result, target, finding_is_of_values);
-        request.skip_targets = ~(UINT32_C(1) << target);
+    for (int index = 0; index < self->settings.target_count; index++) {
+        const finding *found = verdict_find_of_target(result, index, finding_is_of_values);
+        request.skip_targets = ~(UINT32_C(1) << index);
         if (found != NULL && !check_in_worker(self, &alone, request, own, NULL, error)) {
             return false;
         }
-        if (found != NULL && verdict_find_of_target(own, target, finding_is_of_values) != NULL) {
+        if (found != NULL && verdict_find_of_target(own, index, finding_is_of_values) != NULL) {
             result->findings[found - result->findings] = result->findings[--result->finding_count];
             verdict_merge(result, own);
         }
