@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A call may cost this much, and this much more for each element of its tensors. */
-#define FREE_COST 0x1p28
+#define FREE_COST 0x1p24
 #define COST_PER_ELEMENT 4096
 
 /* Where the core axes begin in a tensor with this many batch axes, or -1 if the axis attribute is out of range. */
