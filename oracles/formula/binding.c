@@ -3,6 +3,7 @@
 #include "oracles/core/ieee.h"
 #include "oracles/formula/step_shapes.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 /* A call may cost this much, and this much more for each element of its tensors. */
@@ -166,7 +167,9 @@ static bool is_affordable(formula_binding *binding, const op_call *call) {
 
 opfuzz_status formula_bind(formula_binding *binding, const op_call *call, const char **why) {
     const formula_graph *graph = call->context;
-    *binding = (formula_binding){.graph = graph, .dtype = FORMULA_CALL_DTYPE};
+    memset(binding, 0, offsetof(formula_binding, few_steps));
+    binding->graph = graph;
+    binding->dtype = FORMULA_CALL_DTYPE;
     binding->axis = graph->axis_attr >= 0 ? call->attrs[graph->axis_attr].integer : -1;
     binding->variant = formula_graph_variant(graph, call->attrs);
     const char *fault =
@@ -174,7 +177,8 @@ opfuzz_status formula_bind(formula_binding *binding, const op_call *call, const 
     if (fault != NULL) {
         return oracle_refuse(why, fault);
     }
-    binding->steps = calloc(binding->variant->step_count, sizeof *binding->steps);
+    size_t size = binding->variant->step_count * sizeof *binding->steps;
+    binding->steps = size <= sizeof binding->few_steps ? memset(binding->few_steps, 0, size) : calloc(1, size);
     fault = binding->steps != NULL ? step_shapes_infer(binding) : "out of memory";
     fault = fault != NULL ? fault : infer_outputs(binding);
     if (fault == NULL && is_affordable(binding, call)) {
@@ -186,7 +190,9 @@ opfuzz_status formula_bind(formula_binding *binding, const op_call *call, const 
 }
 
 void formula_binding_release(formula_binding *binding) {
-    free(binding->steps);
+    if (binding->steps != binding->few_steps) {
+        free(binding->steps);
+    }
     binding->steps = NULL;
 }
 

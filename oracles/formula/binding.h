@@ -13,6 +13,9 @@ typedef struct {
     int64_t start; /* a slice's first index, or the value of an extent step */
 } bound_step;
 
+enum { BINDING_FEW_STEPS = 32 };
+
+/* It may point into itself, so it must not be copied. */
 typedef struct {
     const formula_graph *graph;
     const formula_variant *variant;
@@ -29,6 +32,8 @@ typedef struct {
     int64_t cell_cost;
     int64_t cost;
     int64_t largest_step; /* elements in one cell */
+
+    bound_step few_steps[BINDING_FEW_STEPS]; /* which spare a small graph an allocation */
 } formula_binding;
 
 /* Reads only the attributes and the inputs' dtypes, ranks and shapes: outputs, data and strides may be NULL. On failure

@@ -13,13 +13,13 @@ struct formula_probe {
 };
 
 formula_probe *formula_probe_create(const op_call *call, const probe_setting *setting) {
-    formula_probe *probe = evaluator_allocate(1, sizeof *probe);
+    formula_probe *probe = malloc(sizeof *probe);
     const char *why;
-    probe->call = *call;
-    if (formula_bind(&probe->binding, call, &why) != OPFUZZ_OK) {
+    if (probe == NULL || formula_bind(&probe->binding, call, &why) != OPFUZZ_OK) {
         free(probe);
         return NULL;
     }
+    probe->call = *call;
     probe->values = evaluator_create(&probe->binding, &probe->call, &plain_arithmetic, &probe->setting);
     formula_probe_reset(probe, setting);
     return probe;

@@ -66,3 +66,8 @@ def test_a_case_keeps_its_circumstances():
     assert (shown["tries"], shown["sanitizer"], shown["in_place"]) == (3, "thread", {"y": "x2"})
     assert [(call["op"], call.get("attrs")) for call in shown["earlier"] + shown["concurrent"]] == [
         ("Cummin", {"dim": 0}), ("AddExample", None)]
+
+
+def test_a_case_keeps_its_formula():
+    assert verdicts(ROOT / "tests" / "compatibility" / "v2" / "cases" / "formula.json", "--target", "recorded") == {
+        "formula": "pass"}

@@ -184,7 +184,8 @@ class ErrorBound(Model):
     enough: near the ends of the range, a domain's edge, or a step that jumps."""
 
     def load(self, step, source):
-        return source, np.abs(source - round_to("float32", source))
+        calm = (source == 0) | ((np.abs(source) > 1e-6) & (np.abs(source) < 1e6))
+        return source, np.where(calm, np.abs(source - round_to("float32", source)), np.inf)
 
     def apply(self, step, op, args):
         values, radii = zip(*args)

@@ -9,33 +9,55 @@
 enum { PAGE_SHIFT = 8, SHORT_PAGE_SHIFT = 3, GROUP_ELEMENTS = 512, HUGE_STEP = 1 << 20 };
 _Static_assert(1 << PAGE_SHIFT == PIECE, "a page is read from a tensor in one piece");
 
-void *evaluator_allocate(size_t count, size_t size) {
-    void *memory = calloc(count > 0 ? count : 1, size);
-    if (memory == NULL) {
-        abort();
+/* Under AddressSanitizer an allocation costs more than a small step, so a small call makes do with one. */
+enum { FIRST_BLOCK = 16384 };
+
+static memory_block *create_block(size_t size, memory_block *next) {
+    memory_block *block = malloc(sizeof *block + size);
+    if (block == NULL) {
+        abort(); /* the sizes are bounded, and no caller could go on */
     }
-    return memory;
+    block->next = next;
+    return block;
+}
+
+void *evaluator_take(evaluator *self, size_t size) {
+    size += -size % _Alignof(max_align_t);
+    if (size > self->spare_size) {
+        self->blocks = create_block(size, self->blocks);
+        return self->blocks->bytes;
+    }
+    self->spare += size;
+    self->spare_size -= size;
+    return self->spare - size;
 }
 
 evaluator *evaluator_create(const formula_binding *binding, const op_call *call, const arithmetic *numbers,
                             const void *setting) {
-    evaluator *self = evaluator_allocate(1, sizeof *self);
-    *self = (evaluator){.binding = binding, .call = call, .numbers = numbers, .setting = setting, .group = -1};
+    memory_block *block = create_block(FIRST_BLOCK, NULL);
+    evaluator *self = (evaluator *)block->bytes;
+    *self = (evaluator){.binding = binding,
+                        .call = call,
+                        .numbers = numbers,
+                        .setting = setting,
+                        .group = -1,
+                        .blocks = block,
+                        .spare = (char *)self,
+                        .spare_size = FIRST_BLOCK};
+    evaluator_take(self, sizeof *self);
     self->page_shift = numbers->slow && binding->largest_step < HUGE_STEP ? SHORT_PAGE_SHIFT : PAGE_SHIFT;
     self->page_length = 1 << self->page_shift;
     self->kept = step_shapes_kept(binding);
     self->group_length = numbers->slow ? 1 : evaluator_group_length(binding);
-    self->nodes = evaluator_allocate(binding->variant->step_count, sizeof(node *));
+    size_t size = binding->variant->step_count * sizeof(node *);
+    self->nodes = memset(evaluator_take(self, size), 0, size);
     return self;
 }
 
 void evaluator_destroy(evaluator *self) {
-    if (self != NULL) {
-        for (int i = 0; i < self->binding->variant->step_count; i++) {
-            node_destroy(self->nodes[i]);
-        }
-        free(self->nodes);
-        free(self);
+    for (memory_block *block = self != NULL ? self->blocks : NULL, *next; block != NULL; block = next) {
+        next = block->next;
+        free(block);
     }
 }
 
@@ -125,7 +147,7 @@ int node_read_operand(evaluator *self, node *target, int operand, int64_t index,
     if (!other->keeps_all && operand + 1 < target->operand_count) {
         size_t size = self->numbers->value_size;
         if (source->copy == NULL) {
-            source->copy = evaluator_allocate(self->page_length, size);
+            source->copy = evaluator_take(self, self->page_length * size);
         }
         for (int i = 0; i < (part.stride == 0 ? 1 : part.count); i++) {
             memcpy(source->copy + i * size, (const char *)part.first + (ptrdiff_t)i * part.stride * (ptrdiff_t)size,

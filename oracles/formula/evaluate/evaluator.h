@@ -54,7 +54,4 @@ int64_t evaluator_group_length(const formula_binding *binding);
 /* Between 1 and `count` elements of a step, from the index cell * size + element. They last until the next read. */
 strip evaluator_read(evaluator *self, int step, int64_t index, int64_t count);
 
-/* Zeroed memory. The sizes are small or bounded, so a failure ends the program. */
-void *evaluator_allocate(size_t count, size_t size);
-
 #endif

@@ -48,9 +48,10 @@ bool fill_source(evaluator *self, node *target, int64_t start, int count, char *
 /* A long axis of zeros gives the same page again and again. */
 static void map_alike(evaluator *self, node *target, char *value) {
     size_t size = self->numbers->value_size;
-    bool known = target->remembered != NULL;
-    if (!known) {
-        target->remembered = evaluator_allocate(target->operand_count + 1, size);
+    bool known = target->remembers;
+    target->remembers = true;
+    if (target->remembered == NULL) {
+        target->remembered = evaluator_take(self, (target->operand_count + 1) * size);
     }
     for (int i = 0; i < target->operand_count; i++) {
         char *operand = target->remembered + (i + 1) * size;

@@ -20,7 +20,7 @@ static strip read_terms(evaluator *self, node *target, const int64_t *indices, c
     }
     count = node_read_operand(self, target, 1, indices[1], strides[1], count);
     if (target->products == NULL) {
-        target->products = evaluator_allocate(self->page_length, self->numbers->value_size);
+        target->products = evaluator_take(self, self->page_length * self->numbers->value_size);
     }
     bool alike = target->strips[0].stride == 0 && target->strips[1].stride == 0;
     self->numbers->map(self->setting, target->step, target->strips, alike ? 1 : (int)count, target->products);
@@ -71,7 +71,8 @@ bool fill_reduction(evaluator *self, node *target, int64_t start, int count, cha
     int64_t length = operand->extents[step->op == STEP_MATMUL ? operand->rank - 1 : step->axis];
     int64_t neighbours = step->op == STEP_MATMUL ? target->bound->shape.extents[step->rank - 1] : inner_size(target);
     if (target->totals == NULL) {
-        target->totals = evaluator_allocate(neighbours < SIDE_BY_SIDE ? 1 : self->page_length, numbers->total_size);
+        target->totals =
+            evaluator_take(self, (neighbours < SIDE_BY_SIDE ? 1 : self->page_length) * numbers->total_size);
     }
     for (int done = 0; done < count;) {
         int64_t run = neighbours < SIDE_BY_SIDE ? 1 : count - done;
@@ -101,7 +102,7 @@ static void continue_line(evaluator *self, node *target, int64_t first, int64_t 
     int64_t inner = inner_size(target);
     int64_t length = target->bound->shape.extents[target->step->axis];
     if (target->totals == NULL) {
-        target->totals = evaluator_allocate(2, numbers->total_size);
+        target->totals = evaluator_take(self, 2 * numbers->total_size);
     }
     if (from == 0) {
         numbers->begin(self->setting, target->step, target->totals);

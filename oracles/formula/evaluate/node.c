@@ -1,7 +1,6 @@
 /* Prepares a step for evaluation: its pages, and where its operands' elements lie. */
 #include "oracles/formula/evaluate/node.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A step that cannot keep every element gains little from keeping more than these. */
@@ -68,9 +67,8 @@ static void map_operand(const evaluator *self, node *target, int number, int sou
     }
 }
 
-/* One block holds the node and its arrays, since under AddressSanitizer an allocation costs more than a small step.
- * Only the values need not start as zeros. */
-static node *allocate_node(const evaluator *self, int64_t size, int operand_count) {
+/* One block holds the node and its arrays. Only the values need not start as zeros. */
+static node *allocate_node(evaluator *self, int64_t size, int operand_count) {
     bool keeps_all = size <= self->kept;
     int64_t page_count = (size + self->page_length - 1) >> self->page_shift;
     int64_t room = keeps_all ? size : self->kept < ROOM_FOR_RECENT ? self->kept : ROOM_FOR_RECENT;
@@ -78,10 +76,7 @@ static node *allocate_node(const evaluator *self, int64_t size, int operand_coun
     size_t front =
         sizeof(node) + operand_count * (sizeof(node_operand) + sizeof(strip)) + slot_count * sizeof(page_header);
     front += -front % _Alignof(max_align_t);
-    node *target = malloc(front + room * self->numbers->value_size);
-    if (target == NULL) {
-        abort();
-    }
+    node *target = evaluator_take(self, front + room * self->numbers->value_size);
     memset(target, 0, front);
     target->page_count = page_count;
     target->keeps_all = keeps_all;
@@ -117,20 +112,6 @@ node *node_create(evaluator *self, int step) {
 
 void node_forget(node *target) {
     memset(target->headers, 0, (target->keeps_all ? target->page_count : target->slot_mask + 1) * sizeof(page_header));
-    free(target->remembered);
-    target->remembered = NULL;
+    target->remembers = false;
     target->next_sum = -1;
-}
-
-void node_destroy(node *target) {
-    if (target == NULL) {
-        return;
-    }
-    for (int i = 0; i < target->operand_count; i++) {
-        free(target->operands[i].copy);
-    }
-    free(target->remembered);
-    free(target->totals);
-    free(target->products);
-    free(target);
 }

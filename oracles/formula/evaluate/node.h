@@ -40,11 +40,17 @@ typedef struct {
     traversal input;
 
     char *remembered; /* the operands and the result of the last page that was all alike */
+    bool remembers;
     char *totals;
     char *products;
     int64_t next_sum; /* the index at which the total of a running sum can go on, or -1 */
     int64_t next_sum_group;
 } node;
+
+typedef struct memory_block {
+    struct memory_block *next;
+    max_align_t bytes[];
+} memory_block;
 
 struct evaluator {
     const formula_binding *binding;
@@ -58,11 +64,16 @@ struct evaluator {
     int64_t group;
     int64_t group_cells; /* fewer in the last group */
     node **nodes;
+    memory_block *blocks;
+    char *spare; /* the unused end of the first block */
+    size_t spare_size;
 };
+
+/* Memory that lasts as long as the evaluator, and is not zeroed. */
+void *evaluator_take(evaluator *self, size_t size);
 
 node *node_create(evaluator *self, int step);
 void node_forget(node *target);
-void node_destroy(node *target);
 
 /* Between 1 and `count` elements at `index`, `index + stride` and so on. */
 strip node_read(evaluator *self, int step, int64_t index, int64_t stride, int64_t count);
