@@ -44,7 +44,7 @@ def test_commands_do_what_the_page_shows(page):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
         for link in re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", prose):
             assert (page.parent / link).exists(), f"{page.name} links to {link}"
 
