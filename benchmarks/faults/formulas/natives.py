@@ -4,8 +4,9 @@ import opfuzz as of
 from opfuzz import Tensor
 
 
-@of.operator(x1="...", x2="...")
+@of.operator(x1=of.tensor("...", dtype="float32"), x2=of.tensor("...", dtype="float32"))
 def add_example(x1: Tensor, x2: Tensor) -> Tensor:
+    """Its float32 calls. No step wraps as its int32 sums do."""
     return x1 + x2
 
 
