@@ -6,7 +6,7 @@
 
 #include <float.h>
 
-enum { MOST_VALUES = 1024, USUAL_VALUES = 256, LONG_LINE = 1 << 10 };
+enum { MOST_VALUES = 1024, USUAL_VALUES = 256, LONG_LINE = 1 << 10, LONGEST_LINE = 1 << 22 };
 
 typedef enum {
     LINE_ORDINARY,
@@ -52,9 +52,14 @@ static line_painter choose_painter(draft *d, opfuzz_dtype dtype, int64_t length)
     static const uint8_t long_weights[] = {
         [LINE_ORDINARY] = 10, [LINE_OFFSET] = 10, [LINE_CONSTANT] = 8, [LINE_MASKED] = 8,
         [LINE_SPIKES] = 36,   [LINE_WHOLE] = 18,  [LINE_RAMP] = 7,     [LINE_CANCELLING] = 3};
+    /* So few lines are this long, and rounding admits so much of their sums, that most should show a late term. */
+    static const uint8_t longest_weights[] = {
+        [LINE_ORDINARY] = 5, [LINE_CONSTANT] = 10, [LINE_SPIKES] = 70, [LINE_WHOLE] = 15};
     rng *random = &d->random;
     line_painter self = {random, dtype_describe(dtype), formula_search_of(&d->call)->has_exponential, 0, 0, 0};
-    self.style = length < LONG_LINE ? PICK_WEIGHTED(random, short_weights) : PICK_WEIGHTED(random, long_weights);
+    self.style = length < LONG_LINE      ? PICK_WEIGHTED(random, short_weights)
+                 : length < LONGEST_LINE ? PICK_WEIGHTED(random, long_weights)
+                                         : PICK_WEIGHTED(random, longest_weights);
     self.style =
         self.style == LINE_MASKED && !self.exponential && pick_percent(random, 60) ? LINE_ORDINARY : self.style;
     self.scale = pick_scale(random, self.info);
@@ -180,7 +185,9 @@ static void add_spikes(draft *d, operand *tensor, const line_painter *painter, l
     int64_t own[OPFUZZ_MAX_RANK];
     int64_t count = pick_percent(&d->random, 50) ? pick_spread(&d->random, 1, 8) : FILL_MAX_PATCHES * 3 / 4;
     int64_t length = tensor->shape[lines.axis];
-    int64_t first = length > 1 && pick_percent(&d->random, 40) ? INT64_C(1) << floor_log2(length - 1) : 0;
+    int64_t first = length > 1 && pick_percent(&d->random, length < LONGEST_LINE ? 40 : 80)
+                        ? INT64_C(1) << floor_log2(length - 1)
+                        : 0;
     for (int64_t i = 0; i < count; i++) {
         if (i % 24 == 0) {
             frame_pick_place(&shape, &d->random, own);
@@ -201,7 +208,7 @@ static void stretch_line(draft *d, operand *tensor, const line_painter *painter,
     double values[MOST_VALUES];
     paint(painter, values, count);
     /* A fault may lose a term at a place that is no border. */
-    bool sprinkled = painter->style == LINE_SPIKES && pick_percent(random, 25);
+    bool sprinkled = painter->style == LINE_SPIKES && lines.length < LONGEST_LINE && pick_percent(random, 25);
     values[0] = sprinkled ? spike(painter) : values[0];
     count = painter->style == LINE_SPIKES && !sprinkled ? 1 : count;
     bool scattered = !stretched && !ordered && count > 1 && pick_percent(random, 70);
