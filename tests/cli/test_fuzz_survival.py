@@ -26,7 +26,10 @@ def test_a_run_with_crashes_repeats():
     words = ["--target", write_kernel("if (n % 8 == 3) abort();"), "--runs", 400, "--no-shrink", *FITTED]
     for folder in "first", "again":
         fuzz(*words, "--out", folder, status=1)
-    assert run_file("first")["ops"] == run_file("again")["ops"]
+    # The error profile takes as many cases as fit in its time.
+    first, again = ({op: {**counts, "error_profile": None} for op, counts in run_file(folder)["ops"].items()}
+                    for folder in ("first", "again"))
+    assert first == again
 
 
 @both_engines
