@@ -40,8 +40,10 @@ static bool padded_stride(const op_case *c) {
 }
 
 static bool value(const op_case *c) {
-    const operand *first = c->operands;
-    return operand_count(first) > 0 && equals(1, (int64_t)fill_element(&first->elements, first->dtype, 0), 0x3d91);
+    const operand *x = &c->operands[0];
+    const operand *y = &c->operands[1];
+    return case_work(c) > 0 && equals(1, (int64_t)fill_element(&x->elements, x->dtype, 0), 0x3d914a37) &&
+           equals(2, (int64_t)fill_element(&y->elements, y->dtype, 0), 0x41c80001);
 }
 
 static bool axis_of_high_rank(const op_case *c) {

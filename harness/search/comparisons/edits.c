@@ -22,7 +22,7 @@ typedef enum {
 typedef struct {
     edit_kind kind;
     int index;      /* an axis, slot or attribute */
-    int64_t number; /* the other factor of a product, the new extent or rank, or the axis of a stride */
+    int64_t number; /* the other factor of a product, the new extent, rank or dtype, or the axis of a stride */
 } edit;
 
 /* Keeps one of the edits that it is offered, each as often as it weighs. */
@@ -84,6 +84,22 @@ static int64_t match_values(const edit_choice *choice, operand *tensor, bool rep
     return matches;
 }
 
+/* A pattern that is too wide for the input needs another dtype first. */
+static edit value_edit(const edit_choice *choice, int slot) {
+    draft *d = choice->d;
+    int bits = 8 * dtype_size(d->call.operands[slot].dtype);
+    int owner = op_search_dtypes(d->call.op, slot, d->settings) != 0 ? slot : 0;
+    if (bits == 64 || choice->wanted >> bits == 0 || choice->wanted >> bits == -1) {
+        return (edit){EDIT_VALUE, slot, 0};
+    }
+    dtype_set wider = 0;
+    for (int i = 0; i < DTYPE_COUNT; i++) {
+        wider |= dtype_table[i].bits > bits ? DTYPE_BIT(dtype_table[i].dtype) : 0;
+    }
+    wider &= op_search_dtypes(d->call.op, owner, d->settings);
+    return wider != 0 ? (edit){EDIT_DTYPE, owner, pick_bit(&d->random, wider)} : (edit){EDIT_NONE, 0, 0};
+}
+
 static void offer_operand(edit_choice *choice, int slot) {
     draft *d = choice->d;
     operand *tensor = &d->call.operands[slot];
@@ -95,14 +111,14 @@ static void offer_operand(edit_choice *choice, int slot) {
     offer(choice,
           tensor->dtype == choice->observed && is_small &&
               (op_search_dtypes(d->call.op, slot, d->settings) & DTYPE_BIT(wanted)) != 0,
-          24, (edit){EDIT_DTYPE, slot, 0});
+          24, (edit){EDIT_DTYPE, slot, wanted});
     for (int axis = 0; axis < tensor->rank && wanted > choice->observed && wanted <= LONGEST_EXTENT; axis++) {
         offer(choice, tensor->strides[axis] == choice->observed && choice->observed > 0, 3,
               (edit){EDIT_STRIDE, slot, axis});
     }
     if (slot < d->call.op->input_count && tensor->dtype != OPFUZZ_BOOL) {
         bool telling = choice->observed < 0 || choice->observed > 255;
-        offer(choice, match_values(choice, tensor, false) > 0, telling ? 48 : 4, (edit){EDIT_VALUE, slot, 0});
+        offer(choice, match_values(choice, tensor, false) > 0, telling ? 48 : 4, value_edit(choice, slot));
     }
 }
 
@@ -145,7 +161,7 @@ static void edit_meaning(draft *d, edit chosen, int64_t wanted) {
         d->call.attrs[chosen.index].integer = wanted;
         draft_lift(d);
     } else if (chosen.kind == EDIT_DTYPE) {
-        draft_set_dtype(d, chosen.index, (opfuzz_dtype)wanted);
+        draft_set_dtype(d, chosen.index, (opfuzz_dtype)chosen.number);
     } else if (chosen.kind == EDIT_RANK) {
         set_rank(d, (int32_t)chosen.number);
     } else if (chosen.kind == EDIT_PRODUCT) {
