@@ -184,3 +184,20 @@ def test_a_device_that_no_target_uses_is_refused():
     assert "stay on the CPU" in result.stderr
     assert "no --target is npu" in opfuzz("replay", "a.json", "--device", "0", status=2).stderr
     assert "nothing is compiled" in opfuzz("replay", "a.json", *target, "--cflags", "-O3", status=2).stderr
+
+
+def test_a_model_that_compiles_for_each_shape_gets_few_shapes_and_does_not_hang():
+    target = model("""
+        seen = set()
+        def compile_for(shape):
+            time.sleep(0.3 if seen else 1.5)
+            seen.add(shape)
+            print(shape, file=open("compiled", "a"))
+        def relu(x):
+            if (x.shape, x.strides) not in seen:
+                compile_for((x.shape, x.strides))
+            return np.maximum(x, np.float32(0))
+    """)
+    scope = ["--op", "relu", "--dtype", "float32", "--max-elements", 256, "--timeout", 1]
+    run = opfuzz_json("fuzz", *target, *scope, "--runs", 200, "--seed", 1)
+    assert run["skipped"] == 0 and len(Path("compiled").read_text().splitlines()) < 20

@@ -1,11 +1,12 @@
 """Real PyTorch as a target. OPFUZZ_TEST_PYTHON names the interpreter."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, opfuzz, opfuzz_json, tensor, write_case
+from conftest import BUILD, ROOT, opfuzz, opfuzz_json, tensor, write_case
 
 PYTHON = os.environ.get("OPFUZZ_TEST_PYTHON", "/usr/bin/python3")
 TORCH = ["--target", "torch", "--python", PYTHON]
@@ -42,3 +43,12 @@ def test_copies_to_a_device_keep_their_strides_and_come_back():
 def test_a_missing_device_cannot_run():
     case = write_case("a.json", "Cummin", {"self": tensor("float32", [1], [1])})
     assert "Error" in opfuzz("replay", case, *TORCH, "--device", "cuda:99", status=3).stderr
+
+
+def test_every_formula_of_the_catalogue_is_bound():
+    names = sorted(path.stem for path in (BUILD / "share" / "opfuzz" / "formulas").glob("*.json"))
+    run = opfuzz_json("fuzz", *TORCH, "--op", "catalogue", "--dtype", "float32", "--max-elements", 16, "--runs", 700,
+                      "--seed", 1, "--no-shrink", status=None)
+    assert [finding for finding in run["findings"] if finding["kind"] != "wrong-value"] == []
+    ops = json.loads(Path("opfuzz-out/run.json").read_text())["ops"]
+    assert {name for name in names if ops[name]["elements"] == 0} <= {"rms_norm", "attention", "to_fp8"}  # not in 1.13
