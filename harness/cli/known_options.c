@@ -55,9 +55,14 @@ static exit_status write_known(const char *path, draft_request *request, const G
         return print_error(error);
     }
     if (drafts->len == 0) {
-        fprintf(stderr, "%s gets no entry: no new finding repeats\n", path);
+        fprintf(stderr, "%s gets no entry, since no new finding was measured\n", path);
     } else {
         fprintf(stderr, "%s\nWrote that to %s. Read it, since --known will accept all of it.\n", text, path);
+    }
+    if (*request->interrupted) {
+        fail(&error, STATUS_CANNOT_RUN, "interrupted, so %s may lack entries; add to it with --known and --write-known",
+             path);
+        return print_error(error);
     }
     return status;
 }

@@ -170,10 +170,14 @@ static void add_entry(drafter *self, const op_case *c, const finding *found, con
     g_auto(finding_place) place = {0};
     place_at_sample(&place, c, found, 0);
     int siblings = 0;
+    bool related = false;
     for (guint i = 0; i < self->drafts->len; i++) {
-        siblings += is_sibling(self->drafts->pdata[i], key, &place);
+        const known_draft *other = self->drafts->pdata[i];
+        siblings += is_sibling(other, key, &place);
+        related =
+            related || (is_sibling(other, key, &place) && scope_is_a_point(other->scope) && scope_is_a_point(scope));
     }
-    for (guint i = self->drafts->len; siblings >= MOST_ENTRIES && i-- > 0;) {
+    for (guint i = self->drafts->len; (related || siblings >= MOST_ENTRIES) && i-- > 0;) {
         if (is_sibling(self->drafts->pdata[i], key, &place)) {
             scope_join(scope, ((known_draft *)self->drafts->pdata[i])->scope);
             g_ptr_array_remove_index(self->drafts, i);
@@ -324,7 +328,5 @@ GPtrArray *known_drafts_create(const draft_request *request, const GPtrArray *pa
         g_propagate_error(error, self.error);
         return NULL;
     }
-    return !stopped(&self) || fail(error, STATUS_CANNOT_RUN, "interrupted, so no known list was written")
-               ? g_steal_pointer(&drafts)
-               : NULL;
+    return g_steal_pointer(&drafts);
 }

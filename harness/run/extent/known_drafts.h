@@ -26,7 +26,8 @@ typedef struct {
     void (*notice)(const char *key); /* before each is measured */
 } draft_request;
 
-/* Returns an array of the drafts for what fails in these case files and is not known yet. */
+/* Returns an array of the drafts for what fails in these case files and is not known yet: if interrupted, those so far.
+ */
 GPtrArray *known_drafts_create(const draft_request *request, const GPtrArray *paths, GError **error);
 
 /* The drafts as a known list. Free it. */

@@ -13,6 +13,16 @@ condition *scope_find(const GArray *scope, condition_subject subject) {
     return NULL;
 }
 
+bool scope_is_a_point(const GArray *scope) {
+    int points = 0;
+    for (guint i = 0; i < scope->len; i++) {
+        const condition *limit = &g_array_index(scope, condition, i);
+        points += limit->subject == ON_INPUT && limit->range_count > 0 &&
+                  limit->ranges[0].low == limit->ranges[0].high && isnormal(limit->ranges[0].low);
+    }
+    return points > 1;
+}
+
 bool scope_is_near(const GArray *scope, finding_place *place) {
     bool has[SUBJECT_COUNT] = {false};
     bool broken[SUBJECT_COUNT] = {false};

@@ -14,6 +14,10 @@ void scope_widen(GArray *scope, finding_place *place);
 /* Makes it cover another too. Only the conditions that both have stay, and of values only the classes. */
 void scope_join(GArray *scope, const GArray *other);
 
+/* Whether it fixes several input values exactly. Two such scopes show a relation between inputs, which has no end of
+ * them. */
+bool scope_is_a_point(const GArray *scope);
+
 /* The first condition on a subject, or NULL. */
 condition *scope_find(const GArray *scope, condition_subject subject);
 
