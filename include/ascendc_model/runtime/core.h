@@ -69,19 +69,24 @@ class Core : public Registers {
     Slot slots[most_buffers];
 
     Core() {
-        memset(touched, 1, sizeof touched);
+        touch(memory, capacity);
     }
 
     void start(int block_index) {
         static_cast<Registers &>(*this) = Registers{};
         index = block_index;
-        for (int64_t i = 0; i < capacity / page; i++) {
-            if (touched[i] || filled_with != junk.byte) {
-                memset(memory + i * page, junk.byte, page);
-                memset(written + i * page, 0, page);
-                touched[i] = false;
+        if (filled_with != junk.byte) {
+            touch(memory, capacity);
+        }
+        for (int64_t first = 0, end = 0; first < touched_end; first = end + 1) {
+            for (end = first; end < touched_end && touched[end];) {
+                touched[end++] = false;
+            }
+            if (end > first) {
+                spoil(memory + first * page, (end - first) * page);
             }
         }
+        touched_end = 0;
         filled_with = junk.byte;
     }
 
@@ -124,6 +129,7 @@ class Core : public Registers {
     void touch(const uint8_t *at, int64_t bytes) {
         for (int64_t i = (at - memory) / page; i * page < at - memory + bytes; i++) {
             touched[i] = true;
+            touched_end = i < touched_end ? touched_end : i + 1;
         }
     }
 
@@ -162,6 +168,7 @@ class Core : public Registers {
   private:
     uint8_t written[capacity];
     bool touched[capacity / page];
+    int64_t touched_end = 0;
     uint8_t filled_with = 0;
     Slot buffers[most_buffers];
 };

@@ -40,6 +40,17 @@ class GlobalMemory {
     const Access *fatal = nullptr;
     const char *fatal_rule = "", *fatal_text = "";
 
+    /* Growing these a little at a time would cost more than a small kernel does. */
+    void reserve(size_t cores) {
+        reads.reserve(4 * cores);
+        writes.reserve(2 * cores);
+        int64_t largest = 0;
+        for (const Region &region : regions) {
+            largest = region.role == Region::result && region.bytes > largest ? region.bytes : largest;
+        }
+        old_bytes.reserve(largest < 1 << 22 ? largest : 1 << 22);
+    }
+
     /* The last region that starts at or before the address, unless it is known to end before. */
     Region *region_at(uintptr_t address) {
         Region *found = nullptr;

@@ -13,6 +13,8 @@ class Launch {
     Launch(int cores, Body kernel, std::vector<Region> regions, uint64_t launch_seed)
         : body(kernel), seed(launch_seed) {
         memory.regions = std::move(regions);
+        memory.reserve(cores);
+        order.reserve(cores);
         for (int i = 0; i < cores; i++) {
             order.push_back(i);
             uint64_t other = seed % 4 == 0 ? i : mix(seed, i) % (i + 1);
@@ -129,7 +131,17 @@ class Launch {
 
     void find_conflicts(Conflict &two_writes, Conflict &read_and_write) {
         std::vector<Access> all = memory.writes;
-        all.insert(all.end(), memory.reads.begin(), memory.reads.end());
+        uintptr_t lowest = UINTPTR_MAX, highest = 0;
+        for (const Access *write = all.data(), *end = write + all.size(); write != end; write++) {
+            lowest = write->begin < lowest ? write->begin : lowest;
+            highest = write->end > highest ? write->end : highest;
+        }
+        /* Most reads are of inputs, far from any write. */
+        for (const Access &read : memory.reads) {
+            if (read.end > lowest && read.begin < highest) {
+                all.push_back(read);
+            }
+        }
         if (all.empty()) {
             return;
         }

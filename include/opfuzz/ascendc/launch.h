@@ -95,7 +95,7 @@ class Arguments {
             return OPFUZZ_INVALID_ARGUMENT;
         }
         AscendC::model::Body body{[](void *context) { (*static_cast<Call *>(context))(); }, &call};
-        AscendC::model::Launch(static_cast<int>(cores), body, regions, mix(seed, cores)).run(tiling_key);
+        AscendC::model::Launch(static_cast<int>(cores), body, std::move(regions), mix(seed, cores)).run(tiling_key);
         return OPFUZZ_OK;
     }
 
