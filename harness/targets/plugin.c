@@ -29,6 +29,14 @@ static bool check_runtime(const target_spec *spec, GMappedFile *code, GError **e
     return true;
 }
 
+/* Without that tool, ThreadSanitizer would report races in sound OpenMP code. */
+static bool check_openmp(const target_spec *spec, GMappedFile *code, GError **error) {
+    return !mentions(code, "__kmpc_") || g_getenv("OMP_TOOL_LIBRARIES") != NULL ||
+           fail(error, STATUS_CANNOT_RUN,
+                "%s uses OpenMP, for which ThreadSanitizer needs LLVM's libarcher.so; name it in OMP_TOOL_LIBRARIES",
+                spec->name);
+}
+
 /* dlsym also searches the libraries that a plug-in links, and one of those may hold our own kernels. */
 static op_function own_function(void *library, const char *name) {
     g_autofree char *symbol = g_strconcat("opfuzz_", name, NULL);
@@ -101,7 +109,7 @@ static bool find_functions(native_target *self, const target_spec *spec, void *l
 native_target *plugin_open(const target_spec *spec, void **library, GError **error) {
     bool is_for_races = spec->kind == TARGET_SOURCE && dlsym(RTLD_DEFAULT, "__tsan_init") != NULL;
     g_autoptr(GMappedFile) code = g_mapped_file_new(spec->path, FALSE, error);
-    if (code == NULL || (!is_for_races && !check_runtime(spec, code, error))) {
+    if (code == NULL || !(is_for_races ? check_openmp : check_runtime)(spec, code, error)) {
         return NULL;
     }
     native_target *self = native_target_create(code);
