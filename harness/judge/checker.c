@@ -10,8 +10,8 @@ enum { REPEAT_ODDS = 8, REPEAT_WORK_LIMIT = 1 << 22 };
 
 struct checker {
     const check_settings *settings;
-    flight_record own_flight;
-    flight_record *flight;
+    call_status own_status;
+    call_status *current;
     target *targets[CHECK_MAX_TARGETS];
     taken_calls taken[CHECK_MAX_TARGETS];
     trial *running;
@@ -23,13 +23,13 @@ struct checker {
     op_case outputs; /* of the latest run, when they are asked for */
 };
 
-checker *checker_create(const check_settings *settings, flight_record *flight, GError **error) {
+checker *checker_create(const check_settings *settings, call_status *current, GError **error) {
     g_autoptr(checker) self = g_new0(checker, 1);
-    flight = flight != NULL ? flight : &self->own_flight;
+    current = current != NULL ? current : &self->own_status;
     self->settings = settings;
-    self->flight = flight;
-    self->running = trial_create(settings, flight);
-    self->finder = finder_create(settings, flight);
+    self->current = current;
+    self->running = trial_create(settings, current);
+    self->finder = finder_create(settings, current);
     self->mismatches = g_array_new(FALSE, FALSE, sizeof(mismatch));
     for (int i = 0; i < settings->target_count; i++) {
         self->targets[i] = target_create(settings, i, error);
@@ -89,10 +89,10 @@ static bool compare_with_taken(checker *self, const op_case *c, const trial_plan
         taken_calls_add(taken, c);
     }
     bool doubted = self->unkeyed.outcome == OUTCOME_SKIP && trial_was_declined(self->running);
-    self->flight->experimenting = doubted && (thorough || plan->repeat) && !plan->no_experiments;
-    bool ran =
-        !self->flight->experimenting || taken_calls_repeat(taken, self->running, plan, thorough, &self->unkeyed, error);
-    self->flight->experimenting = false;
+    self->current->experimenting = doubted && (thorough || plan->repeat) && !plan->no_experiments;
+    bool ran = !self->current->experimenting ||
+               taken_calls_repeat(taken, self->running, plan, thorough, &self->unkeyed, error);
+    self->current->experimenting = false;
     return ran;
 }
 
@@ -124,13 +124,13 @@ static bool make_earlier_calls(checker *self, const GPtrArray *calls, const tria
     bool ran = true;
     for (guint i = 0; ran && i < calls_count(calls); i++) {
         calls_get(calls, i, &self->other);
-        self->flight->earlier_call = (int)i + 1;
+        self->current->earlier_call = (int)i + 1;
         ran = trial_call(self->running, &self->other, plan, error);
         if (trial_was_taken(self->running)) {
             taken_calls_add(&self->taken[plan->target_index], &self->other);
         }
     }
-    self->flight->earlier_call = 0;
+    self->current->earlier_call = 0;
     return ran;
 }
 

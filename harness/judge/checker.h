@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct checker checker;
 
-/* Makes the targets. It borrows `settings`, and `flight`, which may be NULL. */
-checker *checker_create(const check_settings *settings, flight_record *flight, GError **error);
+/* Makes the targets. It borrows `settings`, and `current`, which may be NULL. */
+checker *checker_create(const check_settings *settings, call_status *current, GError **error);
 void checker_destroy(checker *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(checker, checker_destroy)
 

@@ -12,7 +12,7 @@ enum { MOST_MISMATCHES = 1 << 17, MOST_MISMATCHES_THOROUGH = 1 << 22 };
 
 struct trial {
     const check_settings *settings;
-    flight_record *flight;
+    call_status *current;
     arena *memory;
     concurrent_calls *others;
     oracle_workspace *workspace;
@@ -35,10 +35,10 @@ struct trial {
 /* What came of one call. Anything but CALL_SUCCEEDED is already in the verdict, or in the error. */
 typedef enum { CALL_SUCCEEDED, CALL_SETTLED, CALL_IMPOSSIBLE } call_result;
 
-trial *trial_create(const check_settings *settings, flight_record *flight) {
+trial *trial_create(const check_settings *settings, call_status *current) {
     trial *self = g_new0(trial, 1);
     self->settings = settings;
-    self->flight = flight;
+    self->current = current;
     self->memory = arena_create();
     self->others = concurrent_calls_create();
     self->workspace = oracle_workspace_create();
@@ -86,7 +86,7 @@ static const char *variant_name(const trial_plan *plan) {
 
 static bool ask_target(trial *self, target_function *ask, GError **error) {
     target *tested = self->plan->target;
-    flight_record *flight = self->flight;
+    call_status *current = self->current;
     target_request request = {
         .source = self->c,
         .extents = arena_extents(self->memory),
@@ -99,20 +99,20 @@ static bool ask_target(trial *self, target_function *ask, GError **error) {
     self->reply.message[0] = '\0';
     self->reply.may_leak = false;
     self->reply.has_fault = false;
-    flight->target = self->plan->target_index;
-    flight->valid = request.valid;
-    g_strlcpy(flight->variant, variant_name(self->plan), sizeof flight->variant);
-    memcpy(flight->extents, request.extents, sizeof flight->extents);
-    flight->timer.time_limit = request.time_limit;
-    flight->timer.calls++;
+    current->target = self->plan->target_index;
+    current->valid = request.valid;
+    g_strlcpy(current->variant, variant_name(self->plan), sizeof current->variant);
+    memcpy(current->extents, request.extents, sizeof current->extents);
+    current->timer.time_limit = request.time_limit;
+    current->timer.calls++;
     request.call = arena_lend(self->memory);
-    flight->timer.deadline =
+    current->timer.deadline =
         tested->own_watchdog ? INT64_MAX : g_get_monotonic_time() + (int64_t)(request.time_limit * G_USEC_PER_SEC);
     const GPtrArray *others = ask == tested->call && tested->is_native ? self->c->around.concurrent : NULL;
     bool ran = concurrent_calls_start(self->others, others, tested, &request, error) &&
                ask(tested, &request, &self->reply, error);
     concurrent_calls_stop(self->others);
-    flight->timer.deadline = 0;
+    current->timer.deadline = 0;
     arena_reclaim(self->memory);
     if (ran && self->reply.has_fault) {
         report(self, &self->reply.fault);

@@ -17,7 +17,7 @@ typedef struct {
     bool experimenting; /* the call is on a case that was made to key a finding, not on the one being checked */
     int earlier_call;   /* 1 + the position of the earlier call that is being made, or 0 */
     arena_extent extents[CASE_MAX_OPERANDS];
-} flight_record;
+} call_status;
 
 typedef struct {
     target *target;
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct trial trial;
 
 /* Borrows both arguments. */
-trial *trial_create(const check_settings *settings, flight_record *flight);
+trial *trial_create(const check_settings *settings, call_status *current);
 void trial_destroy(trial *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial, trial_destroy)
 

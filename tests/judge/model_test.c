@@ -13,7 +13,7 @@ enum { CASES = 5000, MOST_ELEMENTS = 300, MEMORY = 1 << 28 };
 
 typedef struct {
     check_settings settings;
-    flight_record flight;
+    call_status current;
     target *recorded;
     trial *judging;
     verdict result;
@@ -24,7 +24,7 @@ static bench *bench_create(void) {
     settings_init(&self->settings);
     assert_true(settings_add_target(&self->settings, "recorded", NULL));
     self->recorded = target_create(&self->settings, 0, NULL);
-    self->judging = trial_create(&self->settings, &self->flight);
+    self->judging = trial_create(&self->settings, &self->current);
     return self;
 }
 

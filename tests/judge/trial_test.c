@@ -45,7 +45,7 @@ typedef struct {
 static const verdict *run(scenario story) {
     static verdict result;
     static check_settings settings;
-    static flight_record flight;
+    static call_status current;
     g_auto(op_case) c = {0};
     case_reset(&c, &add_example_descriptor);
     for (int slot = ADD_X1; slot <= ADD_Y; slot++) {
@@ -59,7 +59,7 @@ static const verdict *run(scenario story) {
     flawed_target flawed = {{.ops = op_set_all(), .strict = story.strict, .call = call_flawed},
                             story.after_adding,
                             story.leave_out_last ? 4 : -1};
-    g_autoptr(trial) running = trial_create(&settings, &flight);
+    g_autoptr(trial) running = trial_create(&settings, &current);
     assert_true(trial_run(running, &c, &(trial_plan){.target = &flawed.base, .repeat = story.sum == 0}, &result, NULL));
     return &result;
 }

@@ -2,13 +2,13 @@
 
 #include "harness/case/limits.h"
 
-cause_finder *finder_create(const check_settings *settings, flight_record *flight) {
+cause_finder *finder_create(const check_settings *settings, call_status *current) {
     cause_finder *self = g_new0(cause_finder, 1);
     self->rules = &settings->rules;
     self->query = oracle_query_create();
     self->settings = settings;
-    self->flight = flight;
-    self->running = trial_create(settings, flight);
+    self->current = current;
+    self->running = trial_create(settings, current);
     self->answers = g_hash_table_new(NULL, NULL);
     self->plan.mismatches = g_array_new(FALSE, FALSE, sizeof(mismatch));
     return self;
@@ -30,11 +30,11 @@ void finder_begin(cause_finder *self, const op_case *c, const trial_plan *plan) 
     self->plan.target_index = plan->target_index;
     self->plan.variant = plan->variant;
     self->plan.no_experiments = plan->no_experiments;
-    self->flight->experimenting = true;
+    self->current->experimenting = true;
 }
 
 bool finder_end(cause_finder *self, GError **error) {
-    self->flight->experimenting = false;
+    self->current->experimenting = false;
     if (self->error == NULL) {
         return true;
     }

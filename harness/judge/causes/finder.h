@@ -19,7 +19,7 @@ typedef struct {
 
     /* The rest is only for a finder with a target. */
     const check_settings *settings;
-    flight_record *flight;
+    call_status *current;
     trial *running;
     trial_plan plan; /* its mismatches are those of the latest run */
     verdict result;
@@ -29,7 +29,7 @@ typedef struct {
     GHashTable *answers; /* of probes, kept for as long as the targets are */
 } cause_finder;
 
-cause_finder *finder_create(const check_settings *settings, flight_record *flight);
+cause_finder *finder_create(const check_settings *settings, call_status *current);
 void finder_destroy(cause_finder *self);
 
 /* Runs in between go to this plan's target and variant. The end says whether all of them could be made. */

@@ -71,8 +71,8 @@ bool confirm_is_needed(const finding_list *findings, const job_event *event) {
 static bool confirms(const verdict *result, const job_event *event) {
     if (event->kind == EVENT_DEATH) {
         /* Only a death bears out a death, unless that was in no call of this very case. */
-        bool in_own_call = event->flight.timer.deadline != 0 && !event->flight.experimenting;
-        return in_own_call ? (result->fatal_targets >> event->flight.target & 1) != 0 : result->finding_count > 0;
+        bool in_own_call = event->current.timer.deadline != 0 && !event->current.experimenting;
+        return in_own_call ? (result->fatal_targets >> event->current.target & 1) != 0 : result->finding_count > 0;
     }
     /* The key may differ from the job's, as where it depends on the contents of memory that was never written. */
     for (int i = 0; i < result->finding_count; i++) {
@@ -87,7 +87,7 @@ static bool explain_lone_death(const run_context *context, const job_event *even
                                GError **error) {
     g_autoptr(symbolizer) names = symbolizer_create();
     g_autofree char *log = symbolizer_annotate(names, event->text, error);
-    death facts = {W_EXITCODE(0, event->silent ? SIGKILL : SIGABRT), event->alarm, log, &event->flight};
+    death facts = {W_EXITCODE(0, event->silent ? SIGKILL : SIGABRT), event->alarm, log, &event->current};
     return log != NULL && crash_explain(&facts, session_settings(context->checking), c, found, error);
 }
 

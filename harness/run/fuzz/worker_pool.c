@@ -19,7 +19,7 @@ typedef struct {
     watchdog guard;
     double alarmed_at;
     int restarts;
-    int idle_deaths; /* with no case in flight */
+    int idle_deaths; /* with no case in progress */
 } job_watch;
 
 struct worker_pool {
@@ -127,7 +127,7 @@ static bool explain_death(worker_pool *self, int number, GError **error) {
     job_state *job = &self->run->jobs[number];
     int status = process_status(dead->engine);
     g_autofree char *log = process_read_log(dead->engine);
-    if (job->in_flight) {
+    if (job->has_case) {
         bool examine = worker_crash_record(self->run, number, &self->event);
         size_t length = strlen(log);
         g_strlcpy(self->event.text, log + length - MIN(length, EVENT_TEXT_SIZE - 1), EVENT_TEXT_SIZE);
@@ -173,7 +173,7 @@ static void watch_call(worker_pool *self, int number) {
     if (alarm == ALARM_NONE) {
         self->run->orders.alarms[number].pending = true;
         raise_alarm(self, number, pid,
-                    watchdog_check(&watched->guard, pid, &job->flight.timer, worker_memory_bound(job->case_bytes)));
+                    watchdog_check(&watched->guard, pid, &job->current.timer, worker_memory_bound(job->case_bytes)));
         self->run->orders.alarms[number].pending = false;
     } else if (context_seconds(self->context) > watched->alarmed_at + watchdog_seconds_to_end(alarm)) {
         kill(pid, SIGKILL);
@@ -216,11 +216,11 @@ bool worker_pool_is_finished(const worker_pool *self) {
 static bool end_job(worker_pool *self, int number, GError **error) {
     const watchdog *guard = &self->watches[number].guard;
     job_state *job = &self->run->jobs[number];
-    bool stuck = job->in_flight && job->flight.timer.deadline != 0 && guard->call == job->flight.timer.calls &&
+    bool stuck = job->has_case && job->current.timer.deadline != 0 && guard->call == job->current.timer.calls &&
                  context_seconds_left(self->context) <= 0 &&
                  guard->watch.counted > self->context->settings->seconds / 2;
     end_engine(self, number);
-    if (!stuck || !job->in_flight) {
+    if (!stuck || !job->has_case) {
         return true;
     }
     raise_alarm(self, number, job->pid, ALARM_HANG);

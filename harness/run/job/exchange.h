@@ -50,7 +50,7 @@ typedef struct {
     shape_pool shapes;
 
     /* The latest case. */
-    atomic_bool in_flight;
+    atomic_bool has_case;
     atomic_int pid; /* of the process that runs it */
     atomic_int_least64_t case_bytes;
     bool short_timeout;    /* it has less time than a hang takes */
@@ -59,7 +59,7 @@ typedef struct {
     bool has_last_outcome; /* it was a valid call that came to `last_outcome`, and the mutator has yet to hear of it */
     outcome last_outcome;
     check_request request;
-    flight_record flight;
+    call_status current;
     size_t size;
     uint8_t input[WIRE_ENGINE_LIMIT];
     edge_counters_copy reached;
@@ -127,7 +127,7 @@ typedef struct {
     check_request request;
     history_span history; /* the calls before this one */
     GPtrArray *earlier;   /* the same, once it is received; NULL until then */
-    flight_record flight;
+    call_status current;
     finding found;
     char text[EVENT_TEXT_SIZE];
     size_t size;

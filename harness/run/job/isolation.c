@@ -66,7 +66,7 @@ static bool check_in_child(isolation *self) {
         return true;
     }
     end_child(self);
-    if (!job->in_flight) {
+    if (!job->has_case) {
         return false;
     }
     worker_crash_report(self->link);

@@ -35,7 +35,7 @@ static bool finish(runner *self, const GError *error) {
         g_strlcpy(self->event.text, error->message, sizeof self->event.text);
         exchange_send(self->link, &self->event);
     }
-    self->link->job->in_flight = false;
+    self->link->job->has_case = false;
     g_clear_pointer(&self->checking, checker_destroy);
     self->link->job->finished = true;
     return false;
@@ -44,7 +44,7 @@ static bool finish(runner *self, const GError *error) {
 /* With every target in this process, the checker itself can be made now. */
 static bool preload(runner *self, GError **error) {
     if (!has_external_target(&self->settings)) {
-        self->checking = checker_create(&self->settings, &self->link->job->flight, error);
+        self->checking = checker_create(&self->settings, &self->link->job->current, error);
         return self->checking != NULL;
     }
     check_settings *sources = &self->preloaded_settings;
@@ -206,7 +206,7 @@ bool runner_check(runner *self) {
         return finish(self, NULL);
     }
     if (self->checking == NULL) {
-        self->checking = checker_create(&self->settings, &job->flight, &error);
+        self->checking = checker_create(&self->settings, &job->current, &error);
     }
     if (self->checking == NULL ||
         !wire_decode(job->input, job->size, run->orders.search.memory_limit, &self->c, &error)) {
@@ -216,9 +216,9 @@ bool runner_check(runner *self) {
     set_request(self);
     job->case_bytes = case_memory(&self->c);
     job->runs_left--;
-    job->in_flight = true;
+    job->has_case = true;
     self->c.around.concurrent = self->concurrent != NULL ? g_ptr_array_ref(self->concurrent) : NULL;
-    int64_t calls_before = job->flight.timer.calls;
+    int64_t calls_before = job->current.timer.calls;
     double compiled_before = compile_seconds(self);
     gint64 started = g_get_monotonic_time();
     if (!checker_check(self->checking, &self->c, &job->request, &self->result, NULL, &error)) {
@@ -228,7 +228,7 @@ bool runner_check(runner *self) {
                     (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC,
                     compile_seconds(self) - compiled_before);
     report(self);
-    remember(self, job->flight.timer.calls - calls_before);
-    job->in_flight = false;
+    remember(self, job->current.timer.calls - calls_before);
+    job->has_case = false;
     return true;
 }

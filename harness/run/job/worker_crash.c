@@ -28,7 +28,7 @@ static void note_site(void) {
 /* A process that the target forked takes the call with it when it crashes, but is free to exit. */
 static void die(void) {
     pid_t worker = own_job->pid;
-    if (worker == getpid() || (worker > 0 && own_job->flight.timer.deadline != 0)) {
+    if (worker == getpid() || (worker > 0 && own_job->current.timer.deadline != 0)) {
         note_site();
         kill(worker, SIGKILL);
     }
@@ -75,10 +75,10 @@ static bool count_death(run_state *run, int job_number, const op_case *c, job_ev
     event_init(event, EVENT_DEATH, run, job_number, c);
     event->alarm = alarm;
     event->silent = job->site == 0;
-    memcpy(&event->flight, &job->flight, sizeof event->flight);
+    memcpy(&event->current, &job->current, sizeof event->current);
     /* An alarm stops a process at no particular place. */
     uint64_t place = alarm == ALARM_NONE ? job->site : (uint64_t)alarm;
-    uint64_t call = ((uint64_t)event->op * CHECK_MAX_TARGETS + (uint64_t)job->flight.target) * 2 + job->flight.valid;
+    uint64_t call = ((uint64_t)event->op * CHECK_MAX_TARGETS + (uint64_t)job->current.target) * 2 + job->current.valid;
     event->sighting = count_sighting(run, random_mix(random_mix(place) + call));
     return sighting_is_examined(event->sighting) || (event->silent && event->sighting <= SILENT_DEATHS);
 }
@@ -88,15 +88,15 @@ bool worker_crash_record(run_state *run, int job_number, job_event *event) {
     g_auto(op_case) c = {0};
     bool examine = wire_decode(job->input, job->size, INT64_MAX, &c, NULL) && count_death(run, job_number, &c, event);
     job->pid = 0;
-    job->flight.timer.deadline = 0;
+    job->current.timer.deadline = 0;
     job->site = 0;
-    job->in_flight = false;
+    job->has_case = false;
     job->device_held = false;
     return examine;
 }
 
 void worker_crash_report(const exchange *link) {
-    if (!link->job->in_flight) {
+    if (!link->job->has_case) {
         return;
     }
     while (link->run->orders.alarms[link->job_number].pending) {

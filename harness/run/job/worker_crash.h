@@ -11,7 +11,7 @@ enum { SILENT_DEATHS = 3 };
 /* Has this process note where it dies in `job`, and die quickly. It needs the sanitizers' runtime. */
 void worker_crash_install_handler(job_state *job);
 
-/* Counts the case in flight as dead, and backs off from its like. Fills `event` but for its text, and returns whether
+/* Counts the case in progress as dead, and backs off from its like. Fills `event` but for its text, and returns whether
  * it is worth examining. */
 bool worker_crash_record(run_state *run, int job_number, job_event *event);
 

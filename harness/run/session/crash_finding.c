@@ -22,14 +22,14 @@ static int64_t stray_offset(const sanitizer_report *report, const arena_extent *
     return dtype_is_packed(dtype) ? bytes * 2 : (bytes - (bytes < 0 ? size - 1 : 0)) / size;
 }
 
-static bool explain_stray_access(const sanitizer_report *report, const flight_record *flight, const op_case *c,
+static bool explain_stray_access(const sanitizer_report *report, const call_status *current, const op_case *c,
                                  finding *found) {
-    int slot = report->access != ACCESS_UNKNOWN ? arena_locate(flight->extents, report->address) : -1;
+    int slot = report->access != ACCESS_UNKNOWN ? arena_locate(current->extents, report->address) : -1;
     if (slot < 0 || slot >= c->op->operand_count || c->operands[slot].absent) {
         return false;
     }
     const operand *tensor = &c->operands[slot];
-    int64_t offset = stray_offset(report, &flight->extents[slot], tensor->dtype);
+    int64_t offset = stray_offset(report, &current->extents[slot], tensor->dtype);
     int64_t span = operand_span(tensor);
     bool inside = offset >= 0 && offset < span;
     bool write = report->access == ACCESS_WRITE;
@@ -93,18 +93,18 @@ static bool runs_in_worker(const check_settings *settings, int index) {
 
 bool crash_explain(const death *event, const check_settings *settings, const op_case *c, finding *found,
                    GError **error) {
-    const flight_record *flight = event->flight;
-    if (c == NULL || flight->timer.deadline == 0 || !runs_in_worker(settings, flight->target)) {
+    const call_status *current = event->current;
+    if (c == NULL || current->timer.deadline == 0 || !runs_in_worker(settings, current->target)) {
         g_autofree char *how = process_describe_status(event->wait_status);
         g_autofree char *log = g_strchomp(g_strdup(event->log));
         return fail(error, STATUS_CANNOT_RUN, "the worker %s outside any target's call, so no target is blamed%s%s",
                     how, log[0] != '\0' ? ":\n" : "", log);
     }
     sanitizer_report report;
-    sanitizer_report_read(&report, event->log, &settings->targets[flight->target]);
+    sanitizer_report_read(&report, event->log, &settings->targets[current->target]);
     /* Where an alarm happens to stop the call differs from run to run, so it is no part of the detail. */
     if (event->alarm == ALARM_HANG) {
-        finding_init(found, KIND_HANG, "no answer within %.3g s; stopped%s", flight->timer.time_limit, report.place);
+        finding_init(found, KIND_HANG, "no answer within %.3g s; stopped%s", current->timer.time_limit, report.place);
     } else if (event->alarm == ALARM_MEMORY) {
         finding_init(found, KIND_OUT_OF_MEMORY, "the call took gigabytes more than its tensors need; stopped%s",
                      report.place);
@@ -114,11 +114,11 @@ bool crash_explain(const death *event, const check_settings *settings, const op_
         finding_init(found, KIND_DATA_RACE, "a %s%s races with %s by another thread",
                      report.access == ACCESS_READ ? "read" : "write", report.place, report.words);
         set_detail(found, "", report.function);
-    } else if (!explain_stray_access(&report, flight, c, found)) {
+    } else if (!explain_stray_access(&report, current, c, found)) {
         explain_report(&report, found);
     }
-    found->target = flight->target;
-    memcpy(found->variant, flight->variant, sizeof found->variant - 1);
+    found->target = current->target;
+    memcpy(found->variant, current->variant, sizeof found->variant - 1);
     key_assign(settings, c, found);
     return true;
 }

@@ -9,7 +9,7 @@ typedef struct {
     int wait_status;
     watchdog_alarm alarm;
     const char *log; /* from a worker in worker_environment, after symbolizer_annotate */
-    const flight_record *flight;
+    const call_status *current;
 } death;
 
 /* Fills `found`, key and all, for a death on the case `c`. A death outside a target's call is our own failure, and

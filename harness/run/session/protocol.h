@@ -10,7 +10,7 @@
 #include "harness/judge/checker.h"
 
 /* The worker's descriptors. */
-enum { WORKER_CHANNEL = SUPERVISED_CHANNEL, WORKER_FLIGHT, WORKER_ELEMENTS };
+enum { WORKER_CHANNEL = SUPERVISED_CHANNEL, WORKER_CALL_STATUS, WORKER_ELEMENTS };
 
 /* The fills of some of a case's slots, with their values in the block. */
 typedef struct {

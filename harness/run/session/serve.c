@@ -10,7 +10,7 @@
 
 typedef struct {
     check_settings settings;
-    shared_block flight;
+    shared_block current;
     shared_block elements;
     checker *checking;
     worker_request asked;
@@ -21,12 +21,12 @@ void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak)
 
 static struct {
     pid_t id;
-    const flight_record *flight;
+    const call_status *current;
 } worker;
 
 /* A process that the target forked takes the call with it when it crashes. Its report is in our log. */
 static void end_call_with_child(void) {
-    if (getpid() != worker.id && worker.flight->timer.deadline != 0) {
+    if (getpid() != worker.id && worker.current->timer.deadline != 0) {
         kill(worker.id, SIGKILL);
     }
 }
@@ -37,14 +37,14 @@ static void raise_oom_score(void) {
 }
 
 static bool start(server *self, GError **error) {
-    if (!shared_block_attach(&self->flight, WORKER_FLIGHT, error) ||
+    if (!shared_block_attach(&self->current, WORKER_CALL_STATUS, error) ||
         !shared_block_attach(&self->elements, WORKER_ELEMENTS, error)) {
         return false;
     }
     worker.id = getpid();
-    worker.flight = self->flight.bytes;
+    worker.current = self->current.bytes;
     __sanitizer_set_death_callback(end_call_with_child);
-    self->checking = checker_create(&self->settings, self->flight.bytes, error);
+    self->checking = checker_create(&self->settings, self->current.bytes, error);
     if (self->checking != NULL) {
         summarize_targets(self->checking, self->settings.target_count, self->reply.targets);
     }
@@ -104,6 +104,6 @@ int session_serve(void) {
     }
     checker_destroy(self->checking);
     shared_block_release(&self->elements);
-    shared_block_release(&self->flight);
+    shared_block_release(&self->current);
     return STATUS_CLEAN;
 }

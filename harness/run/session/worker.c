@@ -16,7 +16,7 @@ struct session_worker {
     const check_settings *settings;
     symbolizer *symbols;
     supervised worker; /* the fields below belong to its process */
-    shared_block flight;
+    shared_block current;
     shared_block elements;
     int64_t answered;
     worker_reply reply;
@@ -31,7 +31,7 @@ session_worker *session_worker_create(const check_settings *settings) {
 
 void session_worker_stop(session_worker *self) {
     supervised_stop(&self->worker, end_seconds);
-    shared_block_release(&self->flight);
+    shared_block_release(&self->current);
     shared_block_release(&self->elements);
     self->answered = 0;
 }
@@ -47,18 +47,18 @@ void session_worker_set_cutoff(session_worker *self, cutoff stop) {
 }
 
 static bool spawn(session_worker *self, GError **error) {
-    if (!shared_block_open(&self->flight, sizeof(flight_record), error) ||
+    if (!shared_block_open(&self->current, sizeof(call_status), error) ||
         !shared_block_open(&self->elements, KEPT_ELEMENT_BYTES, error)) {
         return false;
     }
     g_autofree char *program = worker_program(self->settings);
     g_auto(GStrv) environment = worker_environment();
-    self->worker.timer = &((const flight_record *)self->flight.bytes)->timer;
+    self->worker.timer = &((const call_status *)self->current.bytes)->timer;
     self->worker.memory_bound = 0;
     process_plan plan = {(const char *const[]){program, "serve", NULL},
                          (const char *const *)environment,
                          2,
-                         {self->flight.descriptor, self->elements.descriptor}};
+                         {self->current.descriptor, self->elements.descriptor}};
     return supervised_start(&self->worker, plan, error);
 }
 
@@ -143,10 +143,10 @@ static bool ask(session_worker *self, const op_case *c, const check_request *req
 /* Whether the death may not be this case's doing: earlier cases used up the memory, someone else killed the worker,
  * or an alarm came just as the call returned. */
 static bool deserves_second_try(const session_worker *self) {
-    const flight_record *flight = self->flight.bytes;
+    const call_status *current = self->current.bytes;
     int status = process_status(self->worker.child);
     if (self->worker.alarm != ALARM_NONE) {
-        return flight->timer.deadline == 0 || flight->timer.calls != self->worker.guard.call ||
+        return current->timer.deadline == 0 || current->timer.calls != self->worker.guard.call ||
                (self->worker.alarm == ALARM_MEMORY && self->answered > 0);
     }
     return WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT;
@@ -154,9 +154,9 @@ static bool deserves_second_try(const session_worker *self) {
 
 static bool take_death(session_worker *self, const op_case *c, verdict *result, GString *log, GError **error) {
     g_autofree char *words = annotated_log(self, error);
-    death event = {process_status(self->worker.child), self->worker.alarm, words, self->flight.bytes};
+    death event = {process_status(self->worker.child), self->worker.alarm, words, self->current.bytes};
     finding found;
-    int position = event.flight->earlier_call;
+    int position = event.current->earlier_call;
     g_auto(op_case) earlier = {0};
     if (position > 0) {
         calls_get(c->around.earlier, (guint)position - 1, &earlier);
@@ -170,7 +170,7 @@ static bool take_death(session_worker *self, const op_case *c, verdict *result, 
     if (blamed) {
         g_string_append(log, words);
         verdict_clear(result);
-        result->valid = event.flight->valid;
+        result->valid = event.current->valid;
         result->fatal_earlier_call = position;
         result->fatal_targets = UINT32_C(1) << found.target;
         verdict_add(result, &found);
@@ -214,7 +214,7 @@ bool session_worker_check(session_worker *self, const op_case *c, const check_re
     }
     /* What the target does on a case of our own making must not hide what it did on this one. */
     check_request again = *request;
-    again.no_experiments = *died && ((const flight_record *)self->flight.bytes)->experimenting;
+    again.no_experiments = *died && ((const call_status *)self->current.bytes)->experimenting;
     if (*died && (again.no_experiments || deserves_second_try(self))) {
         session_worker_stop(self);
         if (!ask(self, c, &again, record != NULL, died, error)) {
