@@ -14,6 +14,7 @@ from formula_graphs import DTYPE_NUMBERS, RandomGraph, bits_of, draw_values, rou
 from formula_models import U, ErrorBound, Exact, Kernel, NoValue, round_exactly
 
 FP32, EXACT, ULP, STORAGE = range(4)
+REGRESSIONS = [20001, 21526]  # the screen lost the sign of a zero sum; a divisor that may be zero narrowed a set
 STYLES = ["ordinary", "ordinary", "whole", "sparse", "extreme", "special"]
 
 
@@ -81,7 +82,7 @@ def main(program, graphs=200, first=0):
             print(json.dumps(trial), file=child.stdin, flush=True)
             return json.loads(child.stdout.readline())
 
-        for seed in range(int(first), int(first) + int(graphs)):
+        for seed in [*REGRESSIONS, *range(int(first), int(first) + int(graphs))]:
             for fault in try_seed(seed, judge, counts)[:1]:
                 print(f"seed {seed}: {fault}", flush=True)
                 wrong += 1

@@ -148,7 +148,7 @@ RARE_RULE interval run_in_any_order(const step_losses *losses, const formula_run
         result =
             gain_from_underflow(result, run, losses->flush_below > 0 ? min_normal * losses->share : tiny, reach.large);
     }
-    if (underflows || (tiny_divisor && !reach.has_infinity)) {
+    if (underflows || (tiny_divisor && real_odd(magnitudes(result).low) < INFINITY)) {
         result = reach_zero(result);
     }
     return in_register(losses, overflows ? reach_infinity(result) : result, 0);

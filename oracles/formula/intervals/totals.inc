@@ -92,10 +92,10 @@ RULE interval lose_in_sum(interval sum, real error, uint64_t flags) {
     if (real_odd(error) == 0) {
         return sum;
     }
-    sum = lose_amount(sum, error);
-    sum.low = flags & SOME_NEGATIVE ? sum.low : real_max(sum.low, real_of(0));
-    sum.high = flags & SOME_POSITIVE ? sum.high : real_min(sum.high, real_of(0));
-    return sum;
+    interval wider = lose_amount(sum, error);
+    wider.low = flags & SOME_NEGATIVE ? wider.low : real_max(wider.low, real_min(sum.low, real_of(0)));
+    wider.high = flags & SOME_POSITIVE ? wider.high : real_min(wider.high, real_of(0));
+    return wider;
 }
 
 RULE interval finish_sum(const step_losses *losses, const interval_total *total, bool is_mean) {
