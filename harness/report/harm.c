@@ -31,7 +31,6 @@ static const struct kind_info {
     {"data-race", "has a data race", HARM_MEMORY},
     {"crash", "crashes", HARM_MEMORY},
     {"hang", "hangs", HARM_MEMORY},
-    {"data-race", "has a data race", HARM_MEMORY},
     {"leak", "leaks memory", HARM_MEMORY},
     {"broken-rule", "breaks a rule of the hardware", HARM_MEMORY},
     {NULL, "fails", HARM_MEMORY},
@@ -119,9 +118,17 @@ static fault_sign sign_of(const op_case *c, const char *kind, const char *detail
     return g_str_has_suffix(kind, "-outside") || g_str_equal(kind, "unwritten") ? SIGN_EXTENT : SIGN_OWN;
 }
 
+/* A fault whose saved case merely loses a zero's sign is no convention, for it does worse on other inputs. */
+static bool is_convention(const key_record *found, const char *detail) {
+    const char *allowance = allowance_in_message(found->message);
+    const op_descriptor *op = op_find(found->op, NULL);
+    bool other_mistake = op != NULL && names_mistake(op, detail) && convention_bit(detail) == 0;
+    return allowance != NULL && !(g_str_equal(allowance, "zero-sign-lost") && other_mistake);
+}
+
 harm harm_assess(const char *folder, const key_record *found) {
-    harm result = {allowance_in_message(found->message) != NULL ? HARM_CONVENTION : kind_of(found)->rank, .error = 2};
     g_autofree char *detail = key_detail(found->key);
+    harm result = {is_convention(found, detail) ? HARM_CONVENTION : kind_of(found)->rank, .error = 2};
     g_autofree char *path = store_case_path(folder, found->key);
     g_auto(op_case) c = {0};
     g_autoptr(json_t) about = NULL;

@@ -87,3 +87,13 @@ def test_a_sum_that_cancels_and_passes_shows_no_huge_error():
     assert "Passed: nothing new" in report
     for text in said.stderr, report:
         assert "wide set" in text and not re.search(r"\de\+\d\d", text)
+
+
+def test_a_fault_is_no_convention_because_its_case_only_loses_a_sign():
+    Path("cases").mkdir()
+    write_log("cases/zero.json", 2, "-0")
+    kernel = Path(__file__).resolve().parents[2] / "examples" / "xlog1py.c"
+    words = ["--target", kernel, "--op", "Xlog1py", "--runs", 3, "--jobs", 1, "--engine", "libfuzzer", "--seed", 1]
+    (target,) = opfuzz_json("campaign", *words, "--out", "night", "--regressions", "cases", status=1)["targets"]
+    (found,) = [found for found in target["findings"] if found["key"].endswith("log-1-plus-y")]
+    assert "zero-sign-lost" in found["message"] and found["harm"] != "convention"
