@@ -105,27 +105,13 @@ static void shape_probe(op_case *probe) {
     case_infer_outputs(probe);
 }
 
+#define MISTAKE_HOOKS                                                                                                  \
+    .keyed_by_miss = true, .mistakes = formula_mistakes, .mistake_count = FORMULA_MISTAKE_COUNT,                       \
+    .form_count = FORMULA_FORM_COUNT, .model = formula_model, .add_causes = formula_add_causes
+
 const struct op_triage *formula_triage_of(const op_descriptor *op) {
-    static const struct op_triage element_wise = {
-        .keyed_by_miss = true,
-        .mistakes = formula_mistakes,
-        .mistake_count = FORMULA_MISTAKE_COUNT,
-        .form_count = FORMULA_FORM_COUNT,
-        .model = formula_model,
-        .add_causes = formula_add_causes,
-    };
+    static const struct op_triage element_wise = {MISTAKE_HOOKS};
     static const struct op_triage with_core = {
-        .frame = frame,
-        .axis_of = axis_of,
-        .cut = cut,
-        .cell = cell,
-        .keyed_by_miss = true,
-        .mistakes = formula_mistakes,
-        .mistake_count = FORMULA_MISTAKE_COUNT,
-        .form_count = FORMULA_FORM_COUNT,
-        .model = formula_model,
-        .add_causes = formula_add_causes,
-        .shape_probe = shape_probe,
-    };
+        .frame = frame, .axis_of = axis_of, .cut = cut, .cell = cell, .shape_probe = shape_probe, MISTAKE_HOOKS};
     return op->element_wise ? &element_wise : &with_core;
 }
