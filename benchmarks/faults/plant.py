@@ -17,7 +17,8 @@ formulas/faults.json holds the same, by name, for the catalogue's operators. The
 have no stored case.
 
 A fault that is no small edit is one file in standalone/, and one line in standalone/faults.csv. The file is a whole
-plug-in in C or C++, which is sound unless FAULT is defined. It may include the files of "../sound/".
+plug-in in C or C++, which is sound unless FAULT is defined. It may include the headers there, and the files of
+"../sound/" and "../formulas/".
 """
 import argparse
 import csv
@@ -144,13 +145,18 @@ def load(name: str) -> Fault:
     return Fault(name=name, edits=edits, **fields)
 
 
+def flattened(path: Path) -> str:
+    """A source's text, for a folder that holds all that it includes."""
+    return path.read_text(encoding="utf-8").replace("../sound/", "").replace("../formulas/", "")
+
+
 def edited(faults: Sequence[Fault]) -> dict[str, str]:
     """The sound plug-in's files, by name, with these faults in them."""
-    paths = [*SOUND.glob("*.[ch]"), *FORMULAS.glob("*.[ch]")]
-    texts = {path.name: path.read_text(encoding="utf-8").replace("../sound/", "") for path in paths}
+    paths = [*SOUND.glob("*.[ch]"), *FORMULAS.glob("*.[ch]"), *STANDALONE.glob("*.h")]
+    texts = {path.name: flattened(path) for path in paths}
     for fault in faults:
         if fault.file:
-            texts[fault.file] = "#define FAULT\n" + fault.sound.read_text(encoding="utf-8").replace("../sound/", "")
+            texts[fault.file] = "#define FAULT\n" + flattened(fault.sound)
         for edit in fault.edits:
             matches = texts.get(edit.file, "").count(edit.old)
             if matches != 1:
