@@ -99,7 +99,13 @@ def check(kernel: Function, operator: Operator | str, *, seconds: float | None =
         repeat.update(tensors=tensors, start=start)
         earlier = [Path(case)] if case else sorted(saved.glob("*/case.json"))
         for file in earlier:
-            replayed = program.run_json("replay", file, *rules, *program.options(known=known), environment=environment)
+            try:
+                replayed = program.run_json("replay", file, *rules, *program.options(known=known),
+                                            environment=environment)
+            except program.CannotRun:
+                if case:
+                    raise
+                continue  # the kernel now declines it, or else the search fails in the same way
             result = replayed["results"][0]
             if result["verdict"] == "fail" and not result["known"]:
                 found = {"key": result["key"], "message": result["reason"]}

@@ -29,8 +29,10 @@ def test_a_closures_fault_is_shrunk_and_its_line_repeats_it():
     tile = 4
 
     def kernel(x):
+        if tile == 0 and x.size > 4:
+            raise NotImplementedError
         y = np.maximum(x, np.float32(0))
-        return np.where(np.arange(x.size).reshape(x.shape) < tile, y, x)
+        return np.where(np.arange(x.size).reshape(x.shape) < (tile or 4), y, x)
 
     operator = "relu"
     with pytest.raises(AssertionError, match=r'(?s)relu.wrong-value.*"shape": \[5\].*admitted') as raised:
@@ -38,6 +40,8 @@ def test_a_closures_fault_is_shrunk_and_its_line_repeats_it():
     repeat = re.search("To repeat it: (.*)", str(raised.value))[1]
     with pytest.raises(AssertionError, match="in a saved case"):
         eval(repeat, {"of": of, "kernel": kernel, "operator": operator})
+    tile = 0  # declining the saved case mends the kernel too
+    of.check(kernel, operator, runs=50, **SCOPE)
     tile = 99
     eval(repeat, {"of": of, "kernel": kernel, "operator": operator})
 

@@ -3,62 +3,20 @@
 from __future__ import annotations
 
 import inspect
-from typing import Any, Callable, Mapping, NamedTuple, Sequence
+from typing import Any, Callable, Mapping, Sequence
 
 import torch
 
-from .. import dtypes, moves, steps
+from .. import dtypes
 from ..errors import TraceError, UnknownStep, placed
 from ..symbolic import Tensor, as_tensor, held
 from ..tracing import Function
-from .aten import ATEN, MOVES, cast
+from .aten import ATEN, cast
+from .complex_steps import COMPLEX, Complex, from_pairs, with_complex
 from .recording import Call, Recording, Value, record
 
 # Keywords that do not bear on a value.
 IGNORED = ("device", "layout", "pin_memory", "memory_format", "non_blocking", "requires_grad", "implicit")
-
-
-class Complex(NamedTuple):
-    """Enough of complex tensors for rotary embeddings."""
-
-    re: Any
-    im: Any
-
-
-def from_pairs(x: Tensor) -> Complex:
-    return Complex(x[..., 0], x[..., 1])
-
-
-def _parts(value: Any) -> Complex:
-    return value if isinstance(value, Complex) else Complex(value.real, value.imag)
-
-
-def _product(a: Any, b: Any) -> Complex:
-    if isinstance(a, (Tensor, float, int)):
-        a, b = b, a
-    a = _parts(a)
-    if isinstance(b, (Tensor, float, int)):
-        return Complex(a.re * b, a.im * b)
-    b = _parts(b)
-    return Complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re)
-
-
-COMPLEX: dict[str, Any] = {
-    "view_as_complex": from_pairs,
-    "view_as_real": lambda z: moves.stack(z, -1),
-    "complex": Complex,
-    "polar": lambda size, angle: Complex(size * steps.cos(angle), size * steps.sin(angle)),
-    "_conj": lambda z: Complex(z.re, -z.im),
-}
-
-
-def _with_complex(name: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-    if name == "mul":
-        return _product(*arguments)
-    if name not in (*MOVES, "_to_copy", "index"):
-        raise UnknownStep(f"torch's {name} of complex numbers")
-    keywords.pop("dtype", None)
-    return Complex(*(ATEN[name](part, *arguments[1:], **keywords) for part in arguments[0]))
 
 
 def _held(tensor: Any, label: str | None = None) -> Any:
@@ -73,7 +31,7 @@ def _step(call: Call, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     if call.name == "getitem":
         return arguments[0][arguments[1]]
     if any(isinstance(argument, (Complex, complex)) for argument in arguments):
-        return _with_complex(call.name, arguments, keywords)
+        return with_complex(call.name, arguments, keywords)
     if call.name not in ATEN:
         raise UnknownStep(f"torch's {call.origin.decomposed or call.name}")
     try:

@@ -19,6 +19,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from ..errors import Place, TraceError, WrongTracer, as_trace_error, current_place, place_of
 from ..tracing import Function, as_results, definition_place, replaced
 from .aten import ATEN
+from .complex_steps import COMPLEX
 
 # Releases before 2.0 cannot mix fake tensors with a module's parameters, so there the function really runs.
 HAS_FAKE_TENSORS = "_allow_non_fake_inputs" in inspect.signature(make_fx).parameters
@@ -66,7 +67,7 @@ def _mutates(target: Any) -> bool:
 @functools.cache
 def _decompositions() -> dict[Any, Function]:
     return {op: function for op, function in decomposition_table.items()
-            if hasattr(op, "_schema") and _name(op) not in ATEN and not _mutates(op)}
+            if hasattr(op, "_schema") and _name(op) not in (*ATEN, *COMPLEX) and not _mutates(op)}
 
 
 class _Recorder:
@@ -127,8 +128,8 @@ def _quiet_and_unfused() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore")
-        log = logging.getLogger("torch._subclasses.fake_tensor")  # it logs each error before it raises it
-        stack.enter_context(replaced(log, "disabled", lambda _: True))
+        for log in ("torch._subclasses.fake_tensor", "torch.__trace"):  # they would fill a failing test's report
+            stack.enter_context(replaced(logging.getLogger(log), "disabled", lambda _: True))
         with contextlib.suppress(ImportError):
             attention = importlib.import_module("torch.nn.attention")
             stack.enter_context(attention.sdpa_kernel(attention.SDPBackend.MATH))
