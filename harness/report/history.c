@@ -23,10 +23,10 @@ const char *finding_state_words(const finding_history *entry) {
     return entry->latest.known != NULL && entry->state != STATE_FIXED ? "known" : words[entry->state];
 }
 
-finding_history *target_finding(const target_history *target, const char *key) {
-    for (guint i = 0; i < target->findings->len; i++) {
-        if (g_str_equal(((finding_history *)target->findings->pdata[i])->latest.key, key)) {
-            return target->findings->pdata[i];
+finding_history *target_finding(const target_history *tested, const char *key) {
+    for (guint i = 0; i < tested->findings->len; i++) {
+        if (g_str_equal(((finding_history *)tested->findings->pdata[i])->latest.key, key)) {
+            return tested->findings->pdata[i];
         }
     }
     return NULL;
@@ -38,12 +38,12 @@ static void finding_destroy(void *entry) {
     g_free(entry);
 }
 
-static void enter_sighting(target_history *target, finding_history *entry, const key_record *news,
+static void enter_sighting(target_history *tested, finding_history *entry, const key_record *news,
                            const run_record *run) {
     if (news->seen && entry == NULL) {
         entry = g_new(finding_history, 1);
         *entry = (finding_history){.first_seen = run};
-        g_ptr_array_add(target->findings, entry);
+        g_ptr_array_add(tested->findings, entry);
     }
     if (news->seen) {
         *entry = (finding_history){*news, entry->state == STATE_FIXED ? STATE_BACK : entry->state, entry->first_seen,
@@ -53,7 +53,7 @@ static void enter_sighting(target_history *target, finding_history *entry, const
 }
 
 /* A finding that some run of this round saw stays, whatever another made of it. */
-static void enter_replay(G_GNUC_UNUSED target_history *target, finding_history *entry, const key_record *news,
+static void enter_replay(G_GNUC_UNUSED target_history *tested, finding_history *entry, const key_record *news,
                          const run_record *run) {
     if (entry == NULL || entry->last_seen->round == run->round || entry->state == STATE_FIXED) {
         return;
@@ -66,28 +66,28 @@ static void enter_replay(G_GNUC_UNUSED target_history *target, finding_history *
 }
 
 /* A run in which a finding's cases passed, and another case gave its key, has met another fault. */
-static void enter_replacement(target_history *target, finding_history *entry, const key_record *news,
+static void enter_replacement(target_history *tested, finding_history *entry, const key_record *news,
                               const run_record *run) {
     if (entry != NULL && news->seen && news->passed && entry->first_seen->round < run->round) {
-        enter_replay(target, entry, news, run);
+        enter_replay(tested, entry, news, run);
         g_clear_pointer(&entry->replaces, finding_destroy);
         *entry = (finding_history){*news, STATE_NEW, run, run, .replaces = g_memdup2(entry, sizeof *entry)};
     }
 }
 
-static void enter_report(G_GNUC_UNUSED target_history *target, finding_history *entry, const key_record *news,
+static void enter_report(G_GNUC_UNUSED target_history *tested, finding_history *entry, const key_record *news,
                          G_GNUC_UNUSED const run_record *run) {
     if (entry != NULL && news->reported && entry->state <= STATE_BACK) {
         entry->state = STATE_OPEN;
     }
 }
 
-static void enter_keys(target_history *target, round_runs round,
+static void enter_keys(target_history *tested, round_runs round,
                        void (*enter)(target_history *, finding_history *, const key_record *, const run_record *)) {
     for (guint i = 0; i < round.count; i++) {
         for (guint k = 0; k < round.runs[i]->keys->len; k++) {
             const key_record *news = round.runs[i]->keys->pdata[k];
-            enter(target, target_finding(target, news->key), news, round.runs[i]);
+            enter(tested, target_finding(tested, news->key), news, round.runs[i]);
         }
     }
 }
@@ -152,25 +152,25 @@ static run_record *add_up(round_runs round) {
     return sum;
 }
 
-static json_t *trend_point(const target_history *target) {
-    g_autoptr(json_t) latest = record_to_json(target->latest);
+static json_t *trend_point(const target_history *tested) {
+    g_autoptr(json_t) latest = record_to_json(tested->latest);
     json_int_t features = 0;
     json_int_t edges = 0;
     json_int_t open = 0;
     double worst = 0;
     const char *op = NULL;
     const json_t *counts = NULL;
-    json_object_foreach(json_object_get(target->latest->counts, "ops"), op, counts) {
+    json_object_foreach(json_object_get(tested->latest->counts, "ops"), op, counts) {
         features += json_member_integer(counts, "features");
         edges += json_member_integer(counts, "edges");
         double ulps = json_number_value(json_object_get(counts, "worst_ulps"));
         worst = ulps_come_from_wide_set(ulps, json_member_integer(counts, "failed")) ? worst : MAX(worst, ulps);
     }
-    for (guint i = 0; i < target->findings->len; i++) {
-        open += ((const finding_history *)target->findings->pdata[i])->state != STATE_FIXED;
+    for (guint i = 0; i < tested->findings->len; i++) {
+        open += ((const finding_history *)tested->findings->pdata[i])->state != STATE_FIXED;
     }
-    return json_pack("{sI ss sI sI sI sf sI sO*}", "round", target->latest->round, "ended", target->latest->ended,
-                     "cases", json_member_integer(target->latest->counts, "cases"), "features", features, "edges",
+    return json_pack("{sI ss sI sI sI sf sI sO*}", "round", tested->latest->round, "ended", tested->latest->ended,
+                     "cases", json_member_integer(tested->latest->counts, "cases"), "features", features, "edges",
                      edges, "worst_ulps", worst, "open", open, "line_coverage",
                      json_object_get(latest, "line_coverage"));
 }
@@ -215,34 +215,34 @@ static void order_findings(GPtrArray *findings, const char *folder) {
 static target_history *target_history_create(const char *folder, const GPtrArray *runs, guint *next) {
     const run_record **all = (const run_record **)runs->pdata;
     const char *name = all[*next]->target;
-    target_history *target = g_new(target_history, 1);
-    *target = (target_history){NULL, g_ptr_array_new_with_free_func(finding_destroy), json_array(), json_array()};
+    target_history *tested = g_new(target_history, 1);
+    *tested = (target_history){NULL, g_ptr_array_new_with_free_func(finding_destroy), json_array(), json_array()};
     round_runs round = {0};
     while (*next < runs->len && all[*next]->target == name) {
-        enter_keys(target, round, enter_report);
+        enter_keys(tested, round, enter_report);
         for (round = (round_runs){&all[*next], 0};
              *next < runs->len && all[*next]->target == name && all[*next]->round == round.runs[0]->round; ++*next) {
             round.count++;
         }
-        enter_keys(target, round, enter_replacement);
-        enter_keys(target, round, enter_sighting);
-        enter_keys(target, round, enter_replay);
-        g_clear_pointer(&target->latest, record_destroy);
-        target->latest = add_up(round);
-        json_array_append_new(target->trend, trend_point(target));
+        enter_keys(tested, round, enter_replacement);
+        enter_keys(tested, round, enter_sighting);
+        enter_keys(tested, round, enter_replay);
+        g_clear_pointer(&tested->latest, record_destroy);
+        tested->latest = add_up(round);
+        json_array_append_new(tested->trend, trend_point(tested));
     }
-    list_missing_shards(target->missing_shards, round);
-    order_findings(target->findings, folder);
-    return target;
+    list_missing_shards(tested->missing_shards, round);
+    order_findings(tested->findings, folder);
+    return tested;
 }
 
 static void target_history_destroy(void *data) {
-    target_history *target = data;
-    record_destroy(target->latest);
-    g_ptr_array_unref(target->findings);
-    json_decref(target->missing_shards);
-    json_decref(target->trend);
-    g_free(target);
+    target_history *tested = data;
+    record_destroy(tested->latest);
+    g_ptr_array_unref(tested->findings);
+    json_decref(tested->missing_shards);
+    json_decref(tested->trend);
+    g_free(tested);
 }
 
 static int compare_runs(const void *a, const void *b) {
@@ -269,8 +269,8 @@ history *history_create(const char *folder, GPtrArray *records, json_t *notes, c
     g_autoptr(GPtrArray) keys = store_list(folder);
     for (guint i = 0; i < keys->len; i++) {
         bool seen = false;
-        for (guint target = 0; target < self->targets->len; target++) {
-            seen = seen || target_finding(self->targets->pdata[target], keys->pdata[i]) != NULL;
+        for (guint tested = 0; tested < self->targets->len; tested++) {
+            seen = seen || target_finding(self->targets->pdata[tested], keys->pdata[i]) != NULL;
         }
         json_array_append_new(self->unattributed, seen ? NULL : json_text(keys->pdata[i]));
     }
@@ -285,8 +285,8 @@ void history_destroy(history *self) {
     g_free(self);
 }
 
-bool history_covers(const history *self, const target_history *target) {
-    return self->own == NULL || self->own->target == target->latest->target;
+bool history_covers(const history *self, const target_history *tested) {
+    return self->own == NULL || self->own->target == tested->latest->target;
 }
 
 const target_history *history_own_target(const history *self) {
@@ -297,16 +297,16 @@ const target_history *history_own_target(const history *self) {
     return self->targets->pdata[i];
 }
 
-const json_t *history_missing_shards(const history *self, const target_history *target) {
-    return self->own != NULL && target->latest->finished ? NULL : target->missing_shards;
+const json_t *history_missing_shards(const history *self, const target_history *tested) {
+    return self->own != NULL && tested->latest->finished ? NULL : tested->missing_shards;
 }
 
 bool history_has_news(const history *self) {
     bool news = self->own == NULL && json_array_size(self->unattributed) > 0;
     for (guint i = 0; i < self->targets->len; i++) {
-        const target_history *target = self->targets->pdata[i];
+        const target_history *tested = self->targets->pdata[i];
         news |=
-            history_covers(self, target) && target->findings->len > 0 && finding_is_news(target->findings->pdata[0]);
+            history_covers(self, tested) && tested->findings->len > 0 && finding_is_news(tested->findings->pdata[0]);
     }
     return news;
 }
@@ -335,20 +335,20 @@ static json_t *entry_to_json(const finding_history *entry) {
 json_t *history_to_json(const history *self) {
     json_t *targets = json_array();
     for (guint i = 0; i < self->targets->len; i++) {
-        const target_history *target = self->targets->pdata[i];
-        const run_record *latest = target->latest;
+        const target_history *tested = self->targets->pdata[i];
+        const run_record *latest = tested->latest;
         g_autoptr(json_t) night = record_to_json(latest);
         json_t *findings = json_array();
-        for (guint k = 0; k < target->findings->len; k++) {
-            json_array_append_new(findings, entry_to_json(target->findings->pdata[k]));
+        for (guint k = 0; k < tested->findings->len; k++) {
+            json_array_append_new(findings, entry_to_json(tested->findings->pdata[k]));
         }
         json_array_append_new(targets,
                               json_pack("{ss sI ss ss sb ss* so sO so sO sO sO sO* sO*}", "name", latest->target,
                                         "round", latest->round, "build", latest->build, "ended", latest->ended,
                                         "finished", latest->finished, "error", latest->error, "findings", findings,
                                         "totals", latest->counts, "unchecked", unchecked_to_json(latest->counts),
-                                        "trend", target->trend, "notes", latest->notes, "missing_shards",
-                                        target->missing_shards, "regressions", json_object_get(night, "regressions"),
+                                        "trend", tested->trend, "notes", latest->notes, "missing_shards",
+                                        tested->missing_shards, "regressions", json_object_get(night, "regressions"),
                                         "line_coverage", json_object_get(night, "line_coverage")));
     }
     return json_pack("{si so sO sO}", "opfuzz_summary", CAMPAIGN_VERSION, "targets", targets, "unattributed",

@@ -44,10 +44,10 @@ json_t *history_to_json(const history *self);
 const target_history *history_own_target(const history *self);
 
 /* Whether a summary covers this target. */
-bool history_covers(const history *self, const target_history *target);
+bool history_covers(const history *self, const target_history *tested);
 
 /* NULL for a shard that finished, since only a merge can know about the others. */
-const json_t *history_missing_shards(const history *self, const target_history *target);
+const json_t *history_missing_shards(const history *self, const target_history *tested);
 
 /* Whether a finding of a covered target is new or back again, and not known. */
 bool history_has_news(const history *self);
@@ -60,6 +60,6 @@ const char *finding_state_words(const finding_history *entry);
 void finding_add_harm(json_t *object, const finding_history *entry);
 
 /* NULL if the target has never had this key. */
-finding_history *target_finding(const target_history *target, const char *key);
+finding_history *target_finding(const target_history *tested, const char *key);
 
 #endif

@@ -72,7 +72,7 @@ static bool is_plain(const history *all) {
 }
 
 /* One test for a fault, which names its other symptoms. */
-static void add_fault(suite *tests, const history *all, const char *target, const GPtrArray *findings,
+static void add_fault(suite *tests, const history *all, const char *tested, const GPtrArray *findings,
                       const finding_history *entry) {
     const key_record *found = &entry->latest;
     g_autofree char *path = store_case_path(all->folder, found->key);
@@ -88,7 +88,7 @@ static void add_fault(suite *tests, const history *all, const char *target, cons
     g_autofree char *message = is_plain(all) ? g_strdup(found->known != NULL ? found->known : found->message)
                                              : g_strconcat(finding_state_words(entry), ": ", found->message, NULL);
     test_result result = finding_is_news(entry) ? TEST_FAILED : entry->fixed != NULL ? TEST_PASSED : TEST_SKIPPED;
-    add(tests, (test){is_plain(all) ? found->op : target, found->key, result, message, .details = details->str});
+    add(tests, (test){is_plain(all) ? found->op : tested, found->key, result, message, .details = details->str});
 }
 
 /* What a short run never sent is only named. What a target always declined is a skipped test. */
@@ -109,13 +109,13 @@ static void add_operator(suite *tests, const history *all, const run_record *run
     add_remark(tests, group, wholly, TEST_SKIPPED, json_member_integer(counts, "skipped") > 0 ? never : NULL);
 }
 
-static void add_target(suite *tests, const history *all, const target_history *target) {
-    const run_record *run = target->latest;
+static void add_target(suite *tests, const history *all, const target_history *tested) {
+    const run_record *run = tested->latest;
     const char *group = is_plain(all) ? "opfuzz" : run->target;
-    for (guint i = 0; i < target->findings->len; i++) {
-        const finding_history *entry = target->findings->pdata[i];
+    for (guint i = 0; i < tested->findings->len; i++) {
+        const finding_history *entry = tested->findings->pdata[i];
         if (entry->symptom_of == NULL) {
-            add_fault(tests, all, group, target->findings, entry);
+            add_fault(tests, all, group, tested->findings, entry);
         }
     }
     g_autofree char *dtypes = unchecked_describe_dtypes(run->counts);
@@ -125,7 +125,7 @@ static void add_target(suite *tests, const history *all, const target_history *t
     json_object_foreach(json_object_get(run->counts, "ops"), op, counts) {
         add_operator(tests, all, run, op, counts);
     }
-    const json_t *missing = is_plain(all) ? NULL : history_missing_shards(all, target);
+    const json_t *missing = is_plain(all) ? NULL : history_missing_shards(all, tested);
     for (size_t i = 0; i < json_array_size(missing); i++) {
         add_remark(tests, group, json_element_text(missing, i), TEST_ERROR, "this shard is missing");
     }

@@ -22,10 +22,10 @@ static void append_profiles(GString *page, const run_record *run) {
 static void append_body(GString *page, const history *all, json_t *warnings) {
     section_overview(page, all);
     for (guint i = 0; i < all->targets->len; i++) {
-        const target_history *target = all->targets->pdata[i];
-        if (target->findings->len > 0) {
-            html(page, "<h2>Findings in %s, new ones first and then by harm</h2>\n", target->latest->target);
-            section_findings(page, all->folder, target->findings, warnings);
+        const target_history *tested = all->targets->pdata[i];
+        if (tested->findings->len > 0) {
+            html(page, "<h2>Findings in %s, new ones first and then by harm</h2>\n", tested->latest->target);
+            section_findings(page, all->folder, tested->findings, warnings);
         }
     }
     for (size_t i = 0; i < json_array_size(all->unattributed); i++) {
@@ -34,11 +34,11 @@ static void append_body(GString *page, const history *all, json_t *warnings) {
     }
     html_list(page, "", all->notes);
     for (guint i = 0; i < all->targets->len; i++) {
-        const target_history *target = all->targets->pdata[i];
-        append_profiles(page, target->latest);
-        section_trend(page, target);
-        section_exercise(page, target->latest);
-        html_list(page, "Missing: shard ", target->missing_shards);
+        const target_history *tested = all->targets->pdata[i];
+        append_profiles(page, tested->latest);
+        section_trend(page, tested);
+        section_exercise(page, tested->latest);
+        html_list(page, "Missing: shard ", tested->missing_shards);
     }
 }
 

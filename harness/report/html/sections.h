@@ -21,6 +21,6 @@ void section_exercise(GString *page, const run_record *run);
 char *operators_left_out(const run_record *run);
 
 /* Coverage and worst error, night by night. Nothing for a single night. */
-void section_trend(GString *page, const target_history *target);
+void section_trend(GString *page, const target_history *tested);
 
 #endif

@@ -24,14 +24,14 @@ static void append_night(GString *page, const json_t *point) {
     g_string_append(page, "</tr>\n");
 }
 
-void section_trend(GString *page, const target_history *target) {
+void section_trend(GString *page, const target_history *tested) {
     static const char *const headings[] = {"Cases", "Edges", "Numeric features", "Lines", "Worst ulp", "Open findings"};
-    const json_t *trend = target->trend;
+    const json_t *trend = tested->trend;
     size_t count = json_array_size(trend);
     if (count < 2) {
         return;
     }
-    html(page, "<h2>Trend of %s</h2>\n<div class=\"figures\">", target->latest->target);
+    html(page, "<h2>Trend of %s</h2>\n<div class=\"figures\">", tested->latest->target);
     chart_trend(page, trend, "edges", "edges reached");
     chart_trend(page, trend, "features", "numeric features");
     chart_trend(page, trend, "open", "open findings");

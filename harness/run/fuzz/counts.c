@@ -20,10 +20,10 @@ const count_field count_fields[] = {FIELD(cases),
 
 const int64_t size_class_starts[SIZE_COUNT] = {1, 2, 16, 256, 4096, LONG_CASE_WORK + 1};
 
-const char *layout_class_name(layout_class layout) {
+const char *layout_class_name(layout_class kind) {
     static const char *const names[LAYOUT_COUNT] = {"contiguous", "strided",   "stride-0", "offset",
                                                     "far",        "broadcast", "scalar",   "empty"};
-    return names[layout];
+    return names[kind];
 }
 
 static unsigned operand_layout_classes(const operand *tensor) {
@@ -79,8 +79,8 @@ static void add_modes(dtype_counts *row, const op_case *c, const verdict *result
     row->cases++;
     row->elements += result->tally.judged;
     row->worst_ulps = MAX(row->worst_ulps, result->tally.worst_ulps);
-    for (int layout = 0; layout < LAYOUT_COUNT; layout++) {
-        row->layouts[layout] += layouts >> layout & 1;
+    for (int kind = 0; kind < LAYOUT_COUNT; kind++) {
+        row->layouts[kind] += layouts >> kind & 1;
     }
     for (int slot = 1; slot < c->op->operand_count; slot++) {
         row->operand_dtypes[slot][dtype_place(&c->operands[slot])]++;

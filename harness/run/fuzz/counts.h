@@ -84,7 +84,7 @@ typedef struct {
 
 /* Bit N stands for layout class N. */
 unsigned case_layout_classes(const op_case *c);
-const char *layout_class_name(layout_class layout);
+const char *layout_class_name(layout_class kind);
 
 /* Whether a worst error says nothing of the target, since it is huge and yet no case failed: where a sum cancels, a
  * sound result may be any number of ulp from the exact one. */

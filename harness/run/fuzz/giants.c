@@ -57,13 +57,13 @@ void giants_note_night(GHashTable *last_rounds, const json_t *giants, int64_t ro
     bool any_ran = false;
     for (size_t i = 0; i < json_array_size(giants); i++) {
         const json_t *giant = json_array_get(giants, i);
-        const char *outcome = json_member_text(giant, "outcome");
-        bool no_time = g_str_equal(outcome, giant_status_name(GIANT_NO_TIME));
+        const char *ended = json_member_text(giant, "outcome");
+        bool no_time = g_str_equal(ended, giant_status_name(GIANT_NO_TIME));
         /* One that had a whole night and did not finish must not keep the others waiting for ever. */
-        if (g_str_equal(outcome, giant_status_name(GIANT_NO_MEMORY)) || (no_time && any_ran)) {
+        if (g_str_equal(ended, giant_status_name(GIANT_NO_MEMORY)) || (no_time && any_ran)) {
             continue;
         }
-        any_ran = any_ran || !g_str_equal(outcome, giant_status_name(GIANT_SKIPPED));
+        any_ran = any_ran || !g_str_equal(ended, giant_status_name(GIANT_SKIPPED));
         char *key = giant_key(json_member_text(giant, "op"), json_member_text(giant, "purpose"));
         gsize last = GPOINTER_TO_SIZE(g_hash_table_lookup(last_rounds, key));
         g_hash_table_insert(last_rounds, key, GSIZE_TO_POINTER(MAX(last, (gsize)MAX(round, 0) + 1)));

@@ -76,7 +76,8 @@ static void keep(shape_pool *self, const op_case *c, bool judged, bool compiled,
     memcpy(self->shapes[place].bytes, bytes, size);
     trait_list list = case_traits(c);
     for (int i = 0; i < list.count; i++) {
-        self->traits[place_of(c, list.numbers[i])] += self->traits[place_of(c, list.numbers[i])] < UINT8_MAX;
+        uint8_t *seen = &self->traits[place_of(c, list.numbers[i])];
+        *seen = (uint8_t)MIN(*seen + 1, UINT8_MAX);
     }
 }
 

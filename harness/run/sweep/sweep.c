@@ -33,7 +33,7 @@ typedef struct {
 
 json_t *sweep_subject(const session *checking, const op_case *call, const sweep_space *space) {
     const check_settings *settings = session_settings(checking);
-    g_autofree char *target = settings_target_label(settings, 0);
+    g_autofree char *label = settings_target_label(settings, 0);
     g_autofree char *accuracy = accuracy_format(&settings->rules);
     g_autofree char *allowed = allowances_format(&settings->rules);
     json_t *attrs = json_object();
@@ -46,7 +46,7 @@ json_t *sweep_subject(const session *checking, const op_case *call, const sweep_
                                                       : json_integer(call->attrs[i].integer));
     }
     return json_pack("{ss so* ss so ss ss so so}", "op", call->op->name, "formula", op_describe_formula(call->op),
-                     "target", target, "build", json_text(session_target_build(checking, 0)), "accuracy", accuracy,
+                     "target", label, "build", json_text(session_target_build(checking, 0)), "accuracy", accuracy,
                      "allow", allowed, "attrs", attrs, "inputs", space_to_json(space, call->op));
 }
 
@@ -148,10 +148,10 @@ static void supervise(sweep *self, sweep_job *jobs) {
     }
 }
 
-static bool confirm_worst(sweep *self, piece_checker *checker, GError **error) {
+static bool confirm_worst(sweep *self, piece_checker *first_job, GError **error) {
     json_t *piece = journal_worst_piece(self->journal);
     return piece == NULL || json_object_get(piece, "worst") != NULL ||
-           (piece_confirm_worst(checker, piece, error) && journal_add(self->journal, piece, error));
+           (piece_confirm_worst(first_job, piece, error) && journal_add(self->journal, piece, error));
 }
 
 bool sweep_run(session *checking, sweep_journal *journal, const sweep_settings *settings, GError **error) {
