@@ -1,5 +1,6 @@
 /* With u = 2^-24: the logarithm is within 3u of ln(1 + y) for every binary32 y, subnormals included, and the product
- * adds u. That is inside the 6u that the fp32 accuracy level admits. */
+ * adds u. That is inside the 6u that the fp32 accuracy level admits.
+ * SLEEF is not used, since its log1pf in version 3.5.1 is wrong at both ends of the range. */
 #include "kernels/xlog1py/lanes.h"
 
 /* For finite y above -1. Writes 1 + y as 2^k (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). */
