@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(opfuzz VERSION 0.1.0 LANGUAGES C DESCRIPTION "Fuzzing and differential testing of tensor operators")
+project(opfuzz VERSION 0.2.0 LANGUAGES C DESCRIPTION "Fuzzing and differential testing of tensor operators")
 
 option(OPFUZZ_BUILD_HARNESS "Build the opfuzz command beside the kernel library" ON)
 option(OPFUZZ_BUILD_TESTS "Build the tests and benchmarks" OFF)

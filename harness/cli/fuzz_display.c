@@ -125,7 +125,8 @@ static void show_finding(void *context, const fuzz_finding *entry) {
     g_autofree char *message = printable_line(entry->known != NULL ? entry->known : entry->found.message);
     g_autofree char *path = shell_word(entry->path);
     const char *doubt =
-        entry->repeats ? "" : "  it did not repeat in a fresh process, even after the calls before it or in many tries\n";
+        entry->repeats ? ""
+                       : "  it did not repeat in a fresh process, even after the calls before it or in many tries\n";
     g_autofree char *text =
         entry->known != NULL
             ? g_strdup_printf("known %s: %s\n", entry->found.key, message)
@@ -155,7 +156,7 @@ fuzz_observer fuzz_display_begin(fuzz_display *self) {
     }
     fprintf(stderr, "%s seed %" PRIu64 ", into %s\n", text->str, settings->seed, settings->folder);
     g_autofree char *left_out = op_set_format(op_set_without(op_set_native(), settings->search.ops));
-    if (left_out[0] != '\0') {
+    if (left_out[0] != '\0' && op_set_size(op_set_common(op_set_native(), settings->search.ops)) > 0) {
         fprintf(stderr, "Left out by the target, --op or --dtype: %s\n", left_out);
     }
     return (fuzz_observer){self, show_progress, show_finding, show_notice};
@@ -201,11 +202,11 @@ static void append_faults(GString *text, const char *folder, const GPtrArray *fi
     }
 }
 
-void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const target_history *target) {
+void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const target_history *recorded) {
     g_autoptr(GString) text = g_string_new("");
     append_table(text, self->settings->search.ops, summary);
     append_skips(text, summary);
-    g_autoptr(json_t) unchecked = unchecked_sentences(target->latest->counts);
+    g_autoptr(json_t) unchecked = unchecked_sentences(recorded->latest->counts);
     for (size_t i = 0; i < json_array_size(unchecked); i++) {
         g_string_append_printf(text, "%s\n", json_element_text(unchecked, i));
     }
@@ -220,6 +221,6 @@ void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const tar
     }
     g_string_append_printf(text, "%s %.1f s: ", summary->interrupted ? "Interrupted after" : "In", summary->seconds);
     append_status(text, summary);
-    append_faults(text, self->settings->folder, target->findings);
+    append_faults(text, self->settings->folder, recorded->findings);
     replace_live_table(self, text->str, 0);
 }

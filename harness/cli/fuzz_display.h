@@ -17,6 +17,6 @@ typedef struct {
 fuzz_observer fuzz_display_begin(fuzz_display *self);
 
 /* The closing table, and what was skipped, left out and found. */
-void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const target_history *target);
+void fuzz_display_end(fuzz_display *self, const fuzz_summary *summary, const target_history *recorded);
 
 #endif

@@ -34,6 +34,8 @@ static inline bool makes(model_choice choice, int number) {
     return (choice.mistakes & MISTAKE_BIT(number)) != 0;
 }
 
+struct cause_finder;
+
 struct op_triage {
     /* Sets the frame's shape. By default it is the broadcast of the inputs. */
     void (*frame)(const op_case *c, operand *frame);
@@ -72,7 +74,7 @@ struct op_triage {
 
     /* For mistakes that are too many to list: adds those that fit a wrong value to the `count` causes that were found,
      * and returns the new count. They never appear in keys. */
-    int (*add_causes)(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX], int count);
+    int (*add_causes)(struct cause_finder *finder, const finding *found, likely_cause causes[CAUSES_MAX], int count);
 
     /* Gives a copy of a case the least shapes in which the mistakes can show. By default every shape is [1]. */
     void (*shape_probe)(op_case *probe);

@@ -213,7 +213,10 @@ def attention(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
         v = of.either(v, of.where(v == v, v, math.inf))
     powers = of.exp(scores - of.max(scores, -1, keepdims=True))
     total = of.sum(powers, -1, keepdims=True)
-    return of.either((powers / total) @ v, powers @ v / total)
+    # Until it meets the largest score, a one-pass kernel gives values weights of up to 1, so its sum may overflow
+    # wherever theirs does. This term is 0, and open there.
+    overflow = 0 * of.sum(of.where(of.abs(v) < math.inf, of.abs(v), 0), -2, keepdims=True)
+    return of.either((powers / total) @ v, powers @ v / total) + overflow
 
 
 @of.operator(x="... s 2*d", cos=of.tensor("s d", range=(-1, 1)), sin=of.tensor("s d", range=(-1, 1)),

@@ -49,7 +49,7 @@ BAD = {
     "": "the file is empty",
     "[1]": "expected an object",
     '{"opfuzz": 1, "opfuzz": 1}': "duplicate object key",
-    '{"opfuzz": 2, "new": 1}': "opfuzz: version 2 needs a newer opfuzz",
+    '{"opfuzz": 3, "new": 1}': "opfuzz: version 3 needs a newer opfuzz",
     '{"op": "Cummin"}': "opfuzz: expected the format's version",
     '{"opfuzz": 1, "op": "Cumin"}': 'op: unknown operator "Cumin"; did you mean "Cummin"?',
     '{"opfuzz": 1, "op": "Cummin", "inputs": {}}': "inputs.self: missing",

@@ -111,7 +111,7 @@ static void check_cause(bench *judging, const op_case *c, uint64_t number) {
         return;
     }
     likely_cause causes[CAUSES_MAX];
-    int count = causes_find(&modelled, &judging->result.findings[0], &judging->settings.rules, causes);
+    int count = causes_find(&modelled, &judging->result.findings[0], &judging->settings.rules, NULL, causes);
     bool named = false;
     for (int i = 0; i < count; i++) {
         named = named || (g_str_equal(causes[i].name, triage->mistakes[which].name) && causes[i].whole_case);

@@ -69,8 +69,8 @@ static void take_shrunk_messages(campaign_state *self) {
         g_autofree char *path = store_case_path(self->folder->path, entry->key);
         g_autoptr(json_t) saved = json_read(path, NULL);
         const json_t *found = json_object_get(saved, "finding");
-        for (int target = 0; target < session_settings(self->checking)->target_count; target++) {
-            if (g_str_equal(json_member_text(found, "build"), session_target_build(self->checking, target)) &&
+        for (int index = 0; index < session_settings(self->checking)->target_count; index++) {
+            if (g_str_equal(json_member_text(found, "build"), session_target_build(self->checking, index)) &&
                 json_is_true(json_object_get(found, "shrunk"))) {
                 entry->message = record_text(json_member_text(found, "message"));
             }

@@ -50,11 +50,11 @@ static void print_outcome(const json_t *document) {
     static const char *const names[] = {"seconds", "interrupted",    "findings", "known_unseen",
                                         "giants",  "dtypes_checked", "cases",    "elements",
                                         "skipped", "seed",           "unchecked"};
-    g_autoptr(json_t) outcome = json_object();
+    g_autoptr(json_t) printed = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        json_object_set(outcome, names[i], json_object_get(document, names[i]));
+        json_object_set(printed, names[i], json_object_get(document, names[i]));
     }
-    print_json(outcome);
+    print_json(printed);
 }
 
 /* Whatever became of the run, what it did is shown and recorded. */

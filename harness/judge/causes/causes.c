@@ -45,6 +45,10 @@ static fit fit_whole_case(cause_finder *self, const finding *found, mistake_set 
     return best;
 }
 
+static void model_listed(op_case *result, const op_case *c, const void *number) {
+    model_run(result, c, (model_choice){MISTAKE_BIT(*(const int *)number), 0}, 0);
+}
+
 static fit fit_mistake(cause_finder *self, const finding *found, wrong_element *cells, int number) {
     const op_case *c = self->c;
     const mistake *tried = &op_triage_of(c->op)->mistakes[number];
@@ -62,6 +66,8 @@ static fit fit_mistake(cause_finder *self, const finding *found, wrong_element *
     for (int i = 0; i < found->sample_count && fits; i++) {
         fits = mistake_fits(self, &cells[i], number);
     }
+    /* The mistake in the key was tried on other values already. */
+    fits = fits && (g_str_equal(tried->name, found->detail) || !cause_is_refuted(self, found, model_listed, &number));
     if (!fits || too_large) {
         return fits ? FIT_SAMPLES : FIT_NONE;
     }
@@ -93,14 +99,15 @@ static int rank_causes(likely_cause *causes, int count, const char *keyed) {
     return kept;
 }
 
-int causes_find(const op_case *c, const finding *found, const judging_rules *rules, likely_cause causes[CAUSES_MAX]) {
+int causes_find(const op_case *c, const finding *found, const judging_rules *rules, const live_target *live,
+                likely_cause causes[CAUSES_MAX]) {
     const struct op_triage *triage = op_triage_of(c->op);
     if ((found->kind != KIND_WRONG_VALUE && found->kind != KIND_UNWRITTEN) || triage->model == NULL ||
         !case_has_recordings(c)) {
         return 0;
     }
     g_autoptr(oracle_query) query = oracle_query_create();
-    cause_finder self = {.rules = rules, .query = query, .c = c};
+    cause_finder self = {.rules = rules, .query = query, .c = c, .live = live};
     g_autofree wrong_element *cells = g_new0(wrong_element, FINDING_SAMPLES);
     finding sampled = *found;
     sampled.sample_count = MAX(found->sample_count, 1);
@@ -123,7 +130,7 @@ int causes_find(const op_case *c, const finding *found, const judging_rules *rul
         wrong_element_release(&cells[i]);
     }
     if (found->kind == KIND_WRONG_VALUE && triage->add_causes != NULL) {
-        count = triage->add_causes(c, found, causes, count);
+        count = triage->add_causes(&self, found, causes, count);
     }
     count = rank_causes(causes, offset_cuts_add(&self, &sampled, causes, count), found->detail);
     if (count == 0 || !causes[0].whole_case) {

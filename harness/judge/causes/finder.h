@@ -3,6 +3,7 @@
 #ifndef OPFUZZ_JUDGE_CAUSES_FINDER_H
 #define OPFUZZ_JUDGE_CAUSES_FINDER_H
 
+#include "harness/base/random.h"
 #include "harness/judge/causes/model.h"
 #include "harness/judge/cut.h"
 #include "harness/judge/oracle_query.h"
@@ -11,11 +12,12 @@
 /* Mistakes are tried on a longer cell only once it has been narrowed, and a larger case is not modelled whole. */
 enum { SHORT_CELL = 1 << 8, LARGEST_MODELLED = 1 << 28 };
 
-typedef struct {
+typedef struct cause_finder {
     const judging_rules *rules;
     oracle_query *query;
-    const op_case *c;      /* the failing case */
-    mistake_set confirmed; /* the mistakes that have been found in it; wrong values that they give no longer count */
+    const op_case *c;        /* the failing case */
+    mistake_set confirmed;   /* the mistakes that have been found in it; wrong values that they give no longer count */
+    const live_target *live; /* in a process that does not hold the target; may be NULL */
 
     /* The rest is only for a finder with a target. */
     const check_settings *settings;
@@ -92,6 +94,11 @@ enum { UNTRIED_SCORE = 1 };
 
 void probe_prepare(cause_finder *self);
 
+/* A probe holds odd values only when plainer ones cannot show the mistake, so that it sets off no other fault. */
+typedef enum { TIER_POSITIVE, TIER_SIGNED, TIER_FINITE, TIER_ANY, TIER_COUNT } tier;
+
+void probe_draw_values(op_case *probe, const call_domain *domain, rng *random, tier level);
+
 /* One wrong element matches a mistake by chance. This is 0 unless the target also makes it on most values where it
  * would show, or that cannot be tried. One mistake may imply a narrower one, so the wider scores higher. */
 uint32_t probe_score(cause_finder *self, int number);
@@ -101,6 +108,14 @@ bool probe_has_refuted(const cause_finder *self, int number);
 
 /* If the target is wrong on nearly all plain values, the oracle's rules that it then breaks, as bits. Otherwise 0. */
 uint32_t probe_gross_rules(cause_finder *self);
+
+/* chance.c: whether a mistake gives a finding only by chance. */
+
+/* Makes `result` a copy of the valid call `c`, with what the mistake gives as its recordings. */
+typedef void mistaken_model(op_case *result, const op_case *c, const void *context);
+
+/* Whether the finding tells little, and the live target is right on most other values where the mistake would show. */
+bool cause_is_refuted(cause_finder *self, const finding *found, mistaken_model *model, const void *context);
 
 /* needs.c: what a fault needs in order to appear. */
 

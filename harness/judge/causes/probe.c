@@ -1,4 +1,3 @@
-#include "harness/base/random.h"
 #include "harness/case/wire.h"
 #include "harness/judge/causes/finder.h"
 #include "harness/judge/values.h"
@@ -7,9 +6,6 @@
 #include <xxhash.h>
 
 enum { DRAWS_A_TIER = 768, WITNESSES = 12, ENOUGH_WITNESSES = 4, GROSS_TRIES = 12, GROSS_QUESTION = MISTAKES_MAX };
-
-/* A probe holds odd values only when plainer ones cannot show the mistake, so that it sets off no other fault. */
-typedef enum { TIER_POSITIVE, TIER_SIGNED, TIER_FINITE, TIER_ANY, TIER_COUNT } tier;
 
 void probe_prepare(cause_finder *self) {
     const op_case *like = self->c;
@@ -79,13 +75,28 @@ static uint64_t draw_value(rng *random, opfuzz_dtype dtype, tier level, uint64_t
     return scalar_from_ordinal(dtype, random_one_in(random, 2) ? ordinal : -1 - ordinal);
 }
 
-static void draw_values(op_case *probe, rng *random, tier level) {
+static uint64_t keep_within(rng *random, opfuzz_dtype dtype, uint64_t bits, double low, double high) {
+    double value = scalar_to_double(dtype, bits);
+    if (value >= low && value <= high) {
+        return bits;
+    }
+    /* Near the end that is closest to zero, so that the value stays a plain one. */
+    double start = CLAMP(0, low, high);
+    double end = start < high ? MIN(high, 2 * start + 8) : MAX(low, 2 * start - 8);
+    return scalar_from_double(dtype, start + (end - start) * (1 + 6 * random_fraction(random)) / 8);
+}
+
+void probe_draw_values(op_case *probe, const call_domain *domain, rng *random, tier level) {
     double previous = 1;
     for (int slot = 0; slot < probe->op->input_count; slot++) {
         operand *input = &probe->operands[slot];
         fill_reset(&input->elements, input->absent ? FILL_NONE : FILL_CYCLE, input->dtype, operand_count(input));
+        double low = 0;
+        double high = 0;
+        bool limited = domain_input_range(domain, probe->op, slot, &low, &high);
         for (int64_t i = 0; i < input->elements.count; i++) {
             uint64_t bits = draw_value(random, input->dtype, level, scalar_from_double(input->dtype, previous));
+            bits = limited ? keep_within(random, input->dtype, bits, low, high) : bits;
             fill_set_value(&input->elements, i, bits);
             previous = scalar_to_double(input->dtype, bits);
         }
@@ -121,7 +132,7 @@ static uint32_t try_witnesses(cause_finder *self, int number) {
     int missed = 0;
     for (tier level = TIER_POSITIVE; level < TIER_COUNT && tried < ENOUGH_WITNESSES; level++) {
         for (int draw = 0; draw < DRAWS_A_TIER && tried < WITNESSES && 4 * missed <= WITNESSES; draw++, draws++) {
-            draw_values(&self->probe, &random, level);
+            probe_draw_values(&self->probe, &self->settings->domain, &random, level);
             model_run(&sound, &self->probe, (model_choice){0}, 0);
             model_run(&flawed, &self->probe, (model_choice){MISTAKE_BIT(number), 0}, 0);
             if (finder_errs_alike(self, &sound, &flawed)) {
@@ -142,7 +153,7 @@ static uint32_t try_plain_values(cause_finder *self) {
     uint32_t rules = 0;
     int spared = 0;
     for (int i = 0; i < GROSS_TRIES && 4 * spared <= GROSS_TRIES; i++) {
-        draw_values(&self->probe, &random, TIER_POSITIVE);
+        probe_draw_values(&self->probe, &self->settings->domain, &random, TIER_POSITIVE);
         finder_run(self, &self->probe, NULL);
         bool gross = false;
         for (guint k = 0; k < self->plan.mismatches->len; k++) {

@@ -1,3 +1,4 @@
+#include "harness/judge/causes/finder.h"
 #include "harness/judge/causes/narrowing.h"
 #include "harness/judge/cut.h"
 #include "harness/ops/xlog1py/xlog1py.h"
@@ -123,7 +124,8 @@ static bool narrow_step_fits(const op_case *c, const finding *found, bool of_sum
 }
 
 /* A float32 step that is held in any number of bits. Fewer samples would fit one of these by chance. */
-static int add_causes(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX], int count) {
+static int add_causes(cause_finder *finder, const finding *found, likely_cause causes[CAUSES_MAX], int count) {
+    const op_case *c = finder->c;
     enum { MOST_BITS = 18 };
     bool tried = count == 0 && found->sample_count == FINDING_SAMPLES &&
                  found->samples[0].got != found->samples[1].got && c->operands[XLOG1PY_Z].dtype == OPFUZZ_FLOAT32;

@@ -20,6 +20,8 @@ typedef struct {
     op_case own;
     survey *surveyed; /* NULL when it gave no outputs */
     char *log;
+    session *checking; /* NULL for a recording */
+    int index;         /* of the target */
 } answer;
 
 static void answer_destroy(void *data) {
@@ -37,6 +39,8 @@ static bool ask(session *checking, int index, const op_case *c, answer *given, G
     if (!session_check(checking, c, &(check_request){.skip_targets = ~(1U << index)}, &given->result, record, error)) {
         return false;
     }
+    given->checking = recorded ? NULL : checking;
+    given->index = index;
     given->log = g_strdup(session_log(checking));
     const op_case *outputs = recorded ? c : record;
     if (outputs == NULL || outputs->op == NULL || given->result.judged[index] == 0 || !case_has_recordings(outputs)) {
@@ -66,9 +70,19 @@ static json_t *explain_element(const GPtrArray *answers, const answer *given, in
     return element;
 }
 
-static json_t *explain_causes(const survey *surveyed, const finding *found) {
+static outcome check_again(void *context, const op_case *c) {
+    const answer *given = context;
+    g_autofree verdict *result = g_new0(verdict, 1);
+    check_request request = {.skip_targets = ~(1U << given->index), .no_experiments = true};
+    return session_check(given->checking, c, &request, result, NULL, NULL) ? result->outcome : OUTCOME_SKIP;
+}
+
+static json_t *explain_causes(const answer *given, const finding *found) {
+    const survey *surveyed = given->surveyed;
+    live_target live = {check_again, (void *)given,
+                        given->checking != NULL ? &session_settings(given->checking)->domain : NULL};
     likely_cause causes[CAUSES_MAX];
-    int count = causes_find(surveyed->c, found, surveyed->rules, causes);
+    int count = causes_find(surveyed->c, found, surveyed->rules, given->checking != NULL ? &live : NULL, causes);
     json_t *list = json_array();
     for (int i = 0; i < count; i++) {
         json_array_append_new(list, json_pack("{s:s, s:s, s:b, s:b}", "name", causes[i].name, "description",
@@ -83,7 +97,9 @@ static json_t *explain_finding(const GPtrArray *answers, const answer *given, co
                               "variant", found->variant, "message", json_text(found->message));
     if ((found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN) && given->surveyed != NULL) {
         json_object_set_new(entry, "element", explain_element(answers, given, found->slot, found->index));
-        json_object_set_new(entry, "causes", explain_causes(given->surveyed, found));
+        json_object_set_new(entry, "causes", explain_causes(given, found));
+        bool tells_little = found->sample_count > 0 && count_telling_samples(given->surveyed->c, found) == 0;
+        json_object_set_new(entry, "causes_may_be_chance", json_boolean(given->checking == NULL && tells_little));
     }
     return entry;
 }

@@ -119,6 +119,9 @@ static void format_finding(GString *text, const json_t *found) {
         format_element(text, member(found, "element"));
         format_causes(text, member(found, "causes"));
     }
+    if (json_is_true(member(found, "causes_may_be_chance")) && json_array_size(member(found, "causes")) > 0) {
+        row(text, "", "Many mistakes give a zero, an infinity or a NaN. With a --target, opfuzz tests these causes.");
+    }
 }
 
 static void format_output(GString *text, const json_t *output) {

@@ -24,6 +24,7 @@ typedef struct {
 } trial_result;
 
 typedef struct {
+    cause_finder *finder;
     const op_case *c;
     const finding *found;
     evaluation values;
@@ -31,7 +32,6 @@ typedef struct {
     int sample_count;
     int64_t indices[FINDING_SAMPLES];
     uint64_t sound[FORMULA_FORM_COUNT][FINDING_SAMPLES];
-    oracle_query *query;
     int64_t work;
     fit best;
     GArray *fitting; /* of trial_result, all as good as the best */
@@ -75,7 +75,15 @@ static bool fits_whole_case(inquiry *self) {
     g_auto(op_case) modelled = {0};
     case_copy(&modelled, self->c);
     formula_record(&modelled, &self->values);
-    return oracle_query_errs_alike(self->query, &(judging_rules){0}, &modelled, self->c);
+    return oracle_query_errs_alike(self->finder->query, &(judging_rules){0}, &modelled, self->c);
+}
+
+static void model_step(op_case *result, const op_case *c, const void *setting) {
+    g_auto(evaluation) values = {0};
+    case_copy(result, c);
+    if (evaluation_open_copy(&values, c, setting)) {
+        formula_record(result, &values);
+    }
 }
 
 /* Returns whether the mistake fits at all. */
@@ -87,6 +95,10 @@ static bool try_mistake(inquiry *self, probe_setting setting, int64_t length) {
         fit own = fit_samples(self, form);
         own = own == FIT_SAMPLES && fits_whole_case(self) ? FIT_WHOLE : own;
         reached = MAX(reached, own);
+    }
+    if (reached != FIT_NONE && reached >= self->best &&
+        cause_is_refuted(self->finder, self->found, model_step, &setting)) {
+        return false;
     }
     if (reached > self->best) {
         g_array_set_size(self->fitting, 0);
@@ -184,15 +196,14 @@ static likely_cause describe(const inquiry *self, const trial_result *result) {
                           result->reached == FIT_NEAR};
 }
 
-int formula_add_causes(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX], int count) {
-    inquiry self = {.c = c, .found = found, .sample_count = MAX(found->sample_count, 1)};
+int formula_add_causes(cause_finder *finder, const finding *found, likely_cause causes[CAUSES_MAX], int count) {
+    const op_case *c = finder->c;
+    inquiry self = {.finder = finder, .c = c, .found = found, .sample_count = MAX(found->sample_count, 1)};
     if (case_input_count(c) > MOST_WORK || !evaluation_open_copy(&self.values, c, &(probe_setting){0})) {
         evaluation_close(&self.values);
         return count;
     }
-    g_autoptr(oracle_query) query = oracle_query_create();
     g_autoptr(GArray) fitting = g_array_new(FALSE, FALSE, sizeof(trial_result));
-    self.query = query;
     self.fitting = fitting;
     self.binding = formula_probe_binding(self.values.probe);
     for (int form = 0; form < FORMULA_FORM_COUNT; form++) {

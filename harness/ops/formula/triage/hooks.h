@@ -2,6 +2,7 @@
 #ifndef OPFUZZ_OPS_FORMULA_TRIAGE_HOOKS_H
 #define OPFUZZ_OPS_FORMULA_TRIAGE_HOOKS_H
 
+#include "harness/judge/causes/finder.h"
 #include "harness/judge/causes/narrowing.h"
 #include "harness/ops/formula/evaluation.h"
 
@@ -26,6 +27,6 @@ void formula_model(op_case *c, model_choice choice);
 void formula_record(op_case *c, evaluation *values);
 
 /* causes.c */
-int formula_add_causes(const op_case *c, const finding *found, likely_cause causes[CAUSES_MAX], int count);
+int formula_add_causes(cause_finder *finder, const finding *found, likely_cause causes[CAUSES_MAX], int count);
 
 #endif

@@ -1,0 +1,48 @@
+/* Many mistakes give a zero, an infinity or a NaN, or one short 16-bit value. A cause that rests on so little is tried
+ * on the same call with other values. */
+#include "harness/case/validity.h"
+#include "harness/judge/causes/finder.h"
+
+#include <math.h>
+
+enum { DRAWS_A_TIER = 48, WITNESSES = 8, MOST_WORK = 1 << 22 };
+
+int count_telling_samples(const op_case *c, const finding *found) {
+    int count = 0;
+    for (int i = 0; i < found->sample_count; i++) {
+        int earlier = 0;
+        while (found->samples[earlier].got != found->samples[i].got) {
+            earlier++;
+        }
+        double value = scalar_to_double(c->operands[found->slot].dtype, found->samples[i].got);
+        count += earlier == i && isfinite(value) && value != 0;
+    }
+    return count;
+}
+
+bool cause_is_refuted(cause_finder *self, const finding *found, mistaken_model *model, const void *context) {
+    if (self->live == NULL || count_telling_samples(self->c, found) >= CONVINCING_SAMPLES) {
+        return false;
+    }
+    g_auto(op_case) twin = {0};
+    g_auto(op_case) result = {0};
+    case_copy(&twin, self->c);
+    case_drop_recordings(&twin);
+    rng random = {0};
+    int tried = 0;
+    int right = 0;
+    int64_t draws = MIN(DRAWS_A_TIER, MOST_WORK / TIER_COUNT / MAX(case_work(&twin), 1));
+    for (int64_t draw = 0; draw < draws * TIER_COUNT && tried < WITNESSES; draw++) {
+        probe_draw_values(&twin, self->live->domain, &random, (tier)(draw / draws));
+        if (case_broken_rule(&twin) != NULL) {
+            continue;
+        }
+        model(&result, &twin, context);
+        if (case_has_recordings(&result) && finder_finds_wrong(self, &result)) {
+            outcome answer = self->live->check(self->live->context, &twin);
+            tried += answer != OUTCOME_SKIP;
+            right += answer == OUTCOME_PASS;
+        }
+    }
+    return 2 * right > tried;
+}
