@@ -42,11 +42,18 @@ def test_commands_do_what_the_page_shows(page):
         assert_shown(shown, result.stdout)
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
         prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-        for link in re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", prose):
-            assert (page.parent / link).exists(), f"{page.name} links to {link}"
+        for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            linked = page.parent / (link or page.name)
+            assert linked.exists(), f"{page.name} links to {link}"
+            assert not anchor or anchor in anchors_of(linked), f"{page.name} links to {link}#{anchor}"
 
 
 def test_the_readme_lists_every_page():

@@ -108,12 +108,12 @@ static void values_keep_to_their_range_and_batches_broadcast(G_GNUC_UNUSED void 
 static void several_extents_are_long_at_once(G_GNUC_UNUSED void **state) {
     g_autoptr(breeder) self = breeder_create();
     int long_sequences = 0;
-    for (int turn = 0; turn < 400; turn++) {
+    for (int turn = 0; turn < 2000; turn++) {
         const op_case *c = next_valid(self, op_find("attention", NULL), SHARE_LARGE, 1 << 15, 3 << 16);
         int axis = c->operands[0].rank - 2;
         long_sequences += c->operands[0].shape[axis] > 64 && c->operands[1].shape[axis] > 64;
     }
-    assert_in_range(long_sequences, 8, 400);
+    assert_in_range(long_sequences, 40, 2000);
 }
 
 /* No palette holds these numbers, and a float32 that is drawn blindly is this near to one once in 10^8 draws. */

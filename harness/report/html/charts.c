@@ -188,7 +188,7 @@ void chart_failure_map(GString *page, const output_survey *output) {
     label_axes(page, "index along the last axis", "row", top);
     html(page,
          "</svg><figcaption>Where the %" PRId64 " <b class=\"wrong\">wrong</b> elements lie in %s, of shape %s, before "
-                                                "shrinking. Darker is more.</figcaption></figure>\n",
+         "shrinking. Darker is more.</figcaption></figure>\n",
          output->failed.count, output->c->op->operands[output->slot].name,
          format_list(tensor->shape, tensor->rank).text);
 }

@@ -64,7 +64,8 @@ probe_result probe_send(extent_probe *self) {
     if (!can_send(self, c)) {
         case_infer_outputs(c);
     }
-    if (probe_is_spent(self) || !can_send(self, c) || case_work(c) / 4 > MAX(case_work(self->c), USUAL_WORK / 4) || !search_admits(self->search, c) ||
+    if (probe_is_spent(self) || !can_send(self, c) || case_work(c) / 4 > MAX(case_work(self->c), USUAL_WORK / 4) ||
+        !search_admits(self->search, c) ||
         !session_check(self->checking, c, &request, &self->result, NULL, &self->error) ||
         self->result.outcome == OUTCOME_SKIP) {
         return PROBE_UNSENT;
