@@ -105,7 +105,7 @@ void strides_too_far(Tile &t) {
 
 void fills_the_buffer(Tile &t) {
     TBuf<> rest;
-    t.pipe.InitBuffer(rest, (248 << 10) - 3 * tile * sizeof(float) + faulty); // fills_the_buffer: unified-buffer-full
+    t.pipe.InitBuffer(rest, (248 << 10) - sizeof(float) * 3 * tile + faulty); // fills_the_buffer: unified-buffer-full
     t.add_and_send();
 }
 

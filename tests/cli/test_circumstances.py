@@ -180,6 +180,14 @@ def test_threadsanitizer_blames_only_what_is_outside_the_lock(unlocked, status):
     assert [found["kind"] for found in outcome["findings"]] == ["data-race"] * status
 
 
+def test_threads_race_for_what_the_first_call_sets_up():
+    kernel = write_kernel("static _Atomic int begun; static volatile int table; "
+                          "if (!begun++) { usleep(1000); table = 1; } (void)table;")
+    words = "--target", kernel, "--op", "add_example", "--thread-sanitizer", "--concurrent", *FITTED
+    (found,) = fuzz(*words, "--runs", 50, "--no-shrink", status=1)["findings"]
+    assert (found["kind"], found["repeats"]) == ("data-race", True)
+
+
 @pytest.mark.parametrize(
     "members, words",
     [

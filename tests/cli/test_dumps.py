@@ -50,3 +50,18 @@ def test_explain_says_what_the_wrong_elements_hold(z, phrases):
     told = opfuzz("explain", "z.json", status=1).stdout
     assert all(phrase in told for phrase in phrases), told
     assert "none of" not in phrases[0] or "they equal" not in told
+
+
+A, B = np.random.default_rng(1).normal(size=(2, 32, 32)).astype("f4")
+
+
+@pytest.mark.parametrize("y, phrase", [
+    (A @ B.T, "b was read transposed"),
+    ((A @ B).T, "the results transposed"),
+    (patched(A @ B, (np.s_[9], (A @ B)[8])), "the results of the previous row"),
+])
+def test_sums_are_recognised_though_they_are_not_correctly_rounded(y, phrase):
+    for name, array in dict(a=A, b=B, y=y).items():
+        np.save(name, array)
+    opfuzz("import", "--op", "matmul", "--input", "a.npy", "--input", "b.npy", "--output", "y.npy", "--out", "y.json")
+    assert phrase in opfuzz("explain", "y.json", status=1).stdout

@@ -129,3 +129,17 @@ def test_a_fault_in_broadcasting_a_batch_is_keyed_so():
     limits = ["--runs", 3000, "--max-elements", 64, "--seed", 1, "--stop-on-finding"]
     run = opfuzz_json("fuzz", "--op", "dot.py", "--target", library("kernel.c"), *limits, status=1)
     assert [found["key"] for found in run["findings"]] == ["dot.wrong-value.needs-broadcast"]
+
+
+@pytest.mark.parametrize("body, names", [
+    ("np.where(x.max() < -100, -np.inf, (x * x).sum() / 8 + x.max())", []),
+    ("(x * x)[:-1].sum() / 8 + x[:-1].max(initial=-np.inf)", ["lost-tail"]),
+])
+def test_a_cause_that_fits_by_chance_is_dropped_once_the_target_can_be_called(body, names):
+    """Both kernels lose a lone term, but only the second does so for other values."""
+    Path("model.py").write_text(f"import numpy as np\ndef scaled(x):\n    return np.float32({body})\n")
+    words = recorded("float32", [-200], "-inf")
+    told = opfuzz_json(*words, status=1)["targets"][0]["findings"][0]
+    assert "lost-tail" in [cause["name"] for cause in told["causes"]] and told["causes_may_be_chance"]
+    live = opfuzz_json(*words, "--target", "model.py", "--python", "/usr/bin/python3", status=1)
+    assert [cause["name"] for cause in live["targets"][0]["findings"][0]["causes"]] == names

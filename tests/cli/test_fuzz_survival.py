@@ -39,6 +39,12 @@ def test_the_search_goes_on_past_hangs(engine):
     assert kinds(fuzz(*words, status=1)) == {("AddExample", "hang"), ("Xlog1py", "wrong-value")}
 
 
+def test_a_night_that_ends_before_a_call_has_answered_does_not_pass():
+    words = ["--target", write_kernel("while (n > 50) pause();"), "--op", "add_example", "--timeout", "10m", *FITTED]
+    night = opfuzz("campaign", *words, "--out", "n", "--time", 2, "--jobs", 1, "--engine", "libfuzzer", status=3)
+    assert "had not answered" in night.stderr
+
+
 def test_a_slow_call_is_no_hang():
     kernel = write_kernel("static int calls; if (++calls == 20) usleep(900000);")
     outcome = fuzz("--target", kernel, "--op", "add_example", "--runs", 300, *FITTED)

@@ -103,3 +103,17 @@ def test_a_campaign_is_green_with_the_list_that_it_wrote():
     night = ("campaign", "--config", "night.conf", *scaled("one.so", "a > 1 && a < 3 ? 0.5 : 1"), "--op", "AddExample")
     opfuzz(*night, "--out", "first", "--seed", 1, "--write-known", "known.txt", status=1)
     opfuzz(*night, "--out", "second", "--seed", 2, "--known", "known.txt")
+
+
+def test_a_fault_that_needs_a_whole_row_does_not_cover_one_that_needs_one_value():
+    Path("peak.py").write_text('import opfuzz as of\n@of.operator(x="n")\ndef peak(x):\n    return of.max(x, -1)\n')
+    Path("floor.py").write_text("import numpy as np\ndef peak(x):\n    return np.maximum(x.max(), np.float32(-1e4))\n")
+    Path("other.py").write_text("import numpy as np\ndef peak(x):\n    return x.max() if x.min() > -1e4 else x[1]\n")
+    replay = ("replay", "--op", "peak.py", "--python", "/usr/bin/python3")
+    for name, x in dict(one=[-1e6], all=[-2e4, -2e4, -3e4], some=[1, -1e4, -2e4]).items():
+        write_case(f"{name}.json", "peak", {"x": tensor("float32", [len(x)], x)})
+    opfuzz(*replay, "one.json", "--target", "floor.py", "--write-known", "known.txt", status=1)
+    assert "input x all -inf, -3.4028235e+38 to -10000.001\n" in Path("known.txt").read_text()
+    opfuzz(*replay, "all.json", "--target", "floor.py", "--known", "known.txt")
+    other = opfuzz(*replay, "some.json", "--target", "other.py", "--known", "known.txt", status=1)
+    assert ".outside-scope" in other.stdout

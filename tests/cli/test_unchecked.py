@@ -43,6 +43,16 @@ def test_a_size_that_one_dtype_lacks_is_named_with_it():
     assert outcome["unchecked"]["AddExample"]["sizes"] == ["16 to 255 in int32"]
 
 
+def test_an_attribute_value_that_is_always_declined_is_named():
+    Path("model.py").write_text("import numpy as np\ndef argmax(x, dim):\n    if dim == -2:\n"
+                                "        raise NotImplementedError\n    return np.argmax(x, dim)\n")
+    words = ["fuzz", "--op", "argmax", "--target", "model.py", "--python", "/usr/bin/python3", "--dtype", "float32",
+             "--layout", "contiguous", "--runs", 300, "--seed", 1, "--max-elements", 15]
+    assert opfuzz_json(*words)["unchecked"]["argmax"]["attrs"] == ["dim=-2"]
+    assert "attrs dim=-2" in opfuzz(*words, "--attr", "dim=-2,-1", "--require", status=3).stderr
+    opfuzz(*words, "--attr", "dim=-1", "--require")
+
+
 def test_a_run_whose_elements_are_all_open_checked_nothing():
     Path("ratio.py").write_text("import opfuzz as of\n@of.operator(x='...')\ndef ratio(x):\n    return x / x\n")
     Path("model.py").write_text("def ratio(x):\n    return x\n")

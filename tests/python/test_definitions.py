@@ -47,7 +47,8 @@ def test_a_graph_describes_one_cell():
 
 
 def test_a_batch_that_is_flattened_and_restored_leaves_no_trace():
-    formula = of.operator(lambda x, w: (x.reshape(-1, x.shape[-1]) @ w).reshape(*x.shape[:-1], -1), x="... m k", w="k n")
+    formula = of.operator(lambda x, w: (x.reshape(-1, x.shape[-1]) @ w).reshape(*x.shape[:-1], -1),
+                          x="... m k", w="k n")
     assert steps_of(formula) == ["parameter", "parameter", "matmul"]
 
 
@@ -81,7 +82,7 @@ def deep(x):
     (lambda x, w: (x, w + 1), "an output that does not have the inputs' batch axes"),
     (lambda x, w: None, "returns NoneType"),
     (lambda x, w: of.mx_quantize(x, -1, "float4_e2m1")[0] + 1, "must be returned as they are"),
-    (lambda x, w: [x := x + 1 for _ in range(5000)][-1], "more than 4096 steps"),
+    (lambda x, w: sum([w] * 5000, x), "more than 4096 steps"),
     (lambda x, w: x / undefined, "NameError"),  # noqa: F821
 ])
 def test_what_cannot_be_traced_is_named_with_its_line(function, cause):

@@ -91,6 +91,7 @@ bool slices_search(campaign_state *self, double share, GError **error) {
         if (!run_slice(self, &plan, summary, error)) {
             return false;
         }
+        self->totals->unanswered = op_set_union(self->totals->unanswered, summary->unanswered);
         slices_reweigh(summary, plan.search.weights);
         campaign_state_announce(
             self,

@@ -133,6 +133,8 @@ bool condition_parse(const char *line, condition *self, GError **error) {
         rest = spaces_split(name);
         self->name = g_intern_string(name);
     }
+    self->every = place == ON_INPUT && g_str_has_prefix(rest, "all") && g_ascii_isspace(rest[strlen("all")]);
+    rest += self->every ? strlen("all") : 0;
     g_auto(GStrv) items = g_strsplit(rest, ",", -1);
     for (char **item = items; *item != NULL; item++) {
         if (!read_item(self, spaces_trim(*item), error)) {
@@ -157,7 +159,7 @@ char *condition_format(const condition *self) {
         g_string_append_printf(text, "%%%d", self->modulus);
     }
     if (self->name != NULL) {
-        g_string_append_printf(text, " %s", self->name);
+        g_string_append_printf(text, " %s%s", self->name, self->every ? " all" : "");
     }
     const char *separator = " ";
     for (int i = 0; i < self->word_count; i++, separator = ", ") {

@@ -36,6 +36,7 @@ typedef struct {
     const char *name; /* of the input or attribute, or NULL */
     int modulus;      /* that the subject is reduced by, or 0 */
     bool single;      /* its ends are written as float32 */
+    bool every;       /* of an input: all the values that feed the element must be listed, and not just one */
     int word_count;
     const char *words[CONDITION_MAX_WORDS];
     int range_count;

@@ -115,12 +115,12 @@ static bool input_holds(const condition *self, finding_place *place) {
         const operand *input = &c->operands[slot];
         int64_t count = g_str_equal(c->op->operands[slot].name, self->name) ? operand_stored_count(input) : 0;
         for (int64_t i = 0; i < MIN(count, MOST_ELEMENTS_READ); i++) {
-            if (has_value(self, input->dtype, fill_element(&input->elements, input->dtype, i))) {
-                return true;
+            if (has_value(self, input->dtype, fill_element(&input->elements, input->dtype, i)) != self->every) {
+                return !self->every;
             }
         }
     }
-    return false;
+    return self->every;
 }
 
 static int attr_named(const op_case *c, const char *name) {

@@ -98,7 +98,9 @@ static json_t *explain_finding(const GPtrArray *answers, const answer *given, co
     if ((found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN) && given->surveyed != NULL) {
         json_object_set_new(entry, "element", explain_element(answers, given, found->slot, found->index));
         json_object_set_new(entry, "causes", explain_causes(given, found));
-        bool tells_little = found->sample_count > 0 && count_telling_samples(given->surveyed->c, found) == 0;
+        const char *first = json_member_text(json_array_get(json_object_get(entry, "causes"), 0), "name");
+        bool tells_little = found->sample_count > 0 && count_telling_samples(given->surveyed->c, found) == 0 &&
+                            !g_str_equal(first, found->detail);
         json_object_set_new(entry, "causes_may_be_chance", json_boolean(given->checking == NULL && tells_little));
     }
     return entry;

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 /* Fewer wrong elements than FEWEST would match some other place by chance. */
-enum { FEWEST = 3, FARTHEST_SHIFT = 1 << 21, NEAR_ULPS = 4, MOST_RUNS = 4 };
+enum { FEWEST = 3, FARTHEST_SHIFT = 1 << 21, NEAR_ULPS = 4, MOST_RUNS = 4, BOTH_SIGNS = 2 };
 
 /* The failures from one index to before another. */
 typedef struct {
@@ -44,6 +44,18 @@ static bool is_result_at(const output_survey *output, int64_t index, uint64_t bi
            (!is_marked(&output->failed, index) && view_load(output->view, index) == bits);
 }
 
+/* A sum is further from its exact value than a few ulp. There are two signs that an element holds another's sum all the
+ * same: it is close to that, and it is far closer to that than to its own. Returns how many hold. */
+static int signs_of_result_at(const output_survey *output, int64_t index, int64_t own) {
+    uint64_t bits = view_load(output->view, own);
+    if (output->computed != NULL || is_result_at(output, index, bits)) {
+        return is_result_at(output, index, bits) ? BOTH_SIGNS : 0;
+    }
+    double got = scalar_to_double(output->view->dtype, bits);
+    double distance = fabs(got - output->estimates[index].exact);
+    return (distance <= 0x1p-14 * fabs(got)) + (16 * distance <= fabs(got - output->estimates[own].exact));
+}
+
 /* An element whose source would lie outside the output may hold anything, if most have one. */
 static bool comes_from(const stretch *part, source from) {
     const output_survey *output = part->output;
@@ -58,11 +70,13 @@ static bool comes_from(const stretch *part, source from) {
             operand_coordinates(from.input, index, position);
         }
         bool inside = index >= 0 && index < output->count;
-        if (inside &&
-            (from.input != NULL ? operand_element(from.input, position) != bits : !is_result_at(output, index, bits))) {
+        int signs = !inside              ? 0
+                    : from.input != NULL ? (operand_element(from.input, position) == bits) * BOTH_SIGNS
+                                         : signs_of_result_at(output, index, i);
+        if (inside && signs == 0) {
             return false;
         }
-        matched += inside;
+        matched += signs == BOTH_SIGNS;
     }
     return matched >= FEWEST && 2 * matched >= part->count;
 }
@@ -82,11 +96,10 @@ static char *describe_shift(const stretch *part) {
     }
     /* A failure from the middle, since the first of a shifted output has no source. */
     int64_t middle = next_failure(part, part->first + (part->end - 1 - part->first) / 2);
-    uint64_t bits = view_load(part->output->view, middle);
     for (int64_t turn = 2, tries = 0; turn < 2 * MIN(part->output->count, FARTHEST_SHIFT) && tries < 256; turn++) {
         int64_t shift = turn % 2 == 0 ? -turn / 2 : turn / 2;
         bool matches = middle + shift >= 0 && middle + shift < part->output->count &&
-                       is_result_at(part->output, middle + shift, bits);
+                       signs_of_result_at(part->output, middle + shift, middle) == BOTH_SIGNS;
         tries += matches;
         if (matches && comes_from(part, (source){.shift = shift})) {
             return g_strdup_printf("the results from %" PRId64 " element%s %s: the data is shifted%s", turn / 2,

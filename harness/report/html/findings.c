@@ -66,12 +66,13 @@ static void append_figures(GString *page, const char *folder, const char *key, i
     g_string_append(page, "</div>\n");
 }
 
-/* The first cause that gives the wrong element's exact bits, or "". */
+/* The first cause that gives the wrong element's exact bits, or "" if there is none or it may be chance. */
 static const char *likely_cause_of(const json_t *explanation) {
     const char *description = "";
-    json_unpack((json_t *)explanation, "{s[{s[{s[{ss}]}]}]}", "targets", "findings", "causes", "description",
-                &description);
-    return description;
+    int by_chance = 0;
+    json_unpack((json_t *)explanation, "{s[{s[{s[{ss}] sb}]}]}", "targets", "findings", "causes", "description",
+                &description, "causes_may_be_chance", &by_chance);
+    return by_chance ? "" : description;
 }
 
 /* All but the closing tag, before which a fault's other symptoms go. */

@@ -44,6 +44,9 @@ typedef enum { PROBE_PASSES, PROBE_FAILS, PROBE_UNSENT } probe_result;
 /* Makes `changed` the case again, and returns it. */
 op_case *probe_draft(extent_probe *self);
 
+/* The same, with another extent on one axis of the frame. The values repeat, since a list is a cycle. */
+op_case *probe_draft_resized(extent_probe *self, int frame_axis, int64_t extent);
+
 /* Sends `changed`. */
 probe_result probe_send(extent_probe *self);
 

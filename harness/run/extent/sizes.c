@@ -48,8 +48,7 @@ static void choose_values(extent_probe *self, op_case *chosen) {
     }
 }
 
-/* The values repeat, since a list is a cycle. */
-static probe_result try_extent(extent_probe *self, int frame_axis, int64_t extent) {
+op_case *probe_draft_resized(extent_probe *self, int frame_axis, int64_t extent) {
     op_case *c = probe_draft(self);
     int64_t old = case_frame(c).shape[frame_axis];
     for (int slot = 0; slot < c->op->operand_count; slot++) {
@@ -63,6 +62,11 @@ static probe_result try_extent(extent_probe *self, int frame_axis, int64_t exten
             }
         }
     }
+    return c;
+}
+
+static probe_result try_extent(extent_probe *self, int frame_axis, int64_t extent) {
+    probe_draft_resized(self, frame_axis, extent);
     return probe_send(self);
 }
 

@@ -1,5 +1,6 @@
 #include "harness/base/random.h"
 #include "harness/case/scalar.h"
+#include "harness/judge/cut.h"
 #include "harness/run/extent/probe.h"
 
 /* Values are handled as ordinals, in which a bisection halves the exponents. */
@@ -177,6 +178,34 @@ static bool name_classes(condition *limit, const value_sweep *sweep) {
     return !covered[0] || !covered[1];
 }
 
+/* Whether the fault needs every value of a row to be listed. A longer row of the case's own values must fail, and pass
+ * once it has one that is not listed, wherever that stands. The plainest such value is taken. */
+static bool needs_every_value(value_search *self, const value_sweep *sweep) {
+    enum { LONGER = 3 };
+    const op_case *c = self->probe->c;
+    int axis = case_frame(c).rank - 1;
+    int plain = -1;
+    for (int i = 0; i < sweep->count; i++) {
+        bool nearer =
+            plain < 0 || fabs(value_at(sweep, sweep->points[i]) - 1) < fabs(value_at(sweep, sweep->points[plain]) - 1);
+        plain = !sweep->fails[i] && nearer ? i : plain;
+    }
+    if (c->op->element_wise || axis < 0 || plain < 0 ||
+        operand_stored_count(&c->operands[sweep->slot]) > FEW_ELEMENTS) {
+        return false;
+    }
+    int64_t extent = LONGER * case_frame(c).shape[axis];
+    int64_t count = operand_stored_count(&probe_draft_resized(self->probe, axis, extent)->operands[sweep->slot]);
+    bool needs = count > operand_stored_count(&c->operands[sweep->slot]) && probe_send(self->probe) == PROBE_FAILS;
+    for (value_sweep place = *sweep; needs && count > 0;) {
+        place.index = --count;
+        set_element(probe_draft_resized(self->probe, axis, extent), &place,
+                    scalar_from_ordinal(sweep->dtype, sweep->points[plain]));
+        needs = probe_send(self->probe) == PROBE_PASSES;
+    }
+    return needs;
+}
+
 static void add_condition(value_search *self, const value_sweep *sweep) {
     static const double specials[] = {NAN, INFINITY, -INFINITY};
     bool is_float = dtype_is_float(sweep->dtype);
@@ -212,6 +241,10 @@ static void add_condition(value_search *self, const value_sweep *sweep) {
     /* Such a condition only says where another element's fault is too small to show. */
     bool is_vague = self->edge_moves && share > 0.6 && self->count > 1;
     if (!is_vague && name_classes(&limit, sweep) && !probe_is_spent(self->probe)) {
+        g_auto(finding_place) place = {0};
+        place_at_sample(&place, self->probe->c, self->probe->found, 0);
+        limit.every = true;
+        limit.every = condition_holds(&limit, &place) && needs_every_value(self, sweep);
         g_array_append_val(self->probe->scope, limit);
     }
 }

@@ -77,7 +77,10 @@ static void add_classes(condition *limit, number_range range) {
 
 /* Returns false if the two together leave out nothing that matters. */
 static bool join(condition *limit, const condition *other) {
-    condition both = {.subject = limit->subject, .name = limit->name, .modulus = limit->modulus};
+    condition both = {.subject = limit->subject,
+                      .name = limit->name,
+                      .modulus = limit->modulus,
+                      .every = limit->every && other->every};
     bool fits = true;
     for (const condition *part = limit; part != NULL; part = part == limit ? other : NULL) {
         for (int i = 0; i < part->word_count; i++) {

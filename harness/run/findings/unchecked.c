@@ -2,7 +2,7 @@
 
 #include "harness/base/names.h"
 
-static const char *const aspects[] = {"sizes", "layouts", "dtypes"};
+static const char *const aspects[] = {"sizes", "layouts", "dtypes", "attrs"};
 
 static const json_t *op_counts_of(const json_t *counts, const char *op) {
     return json_object_get(json_object_get(counts, "ops"), op);
@@ -29,9 +29,9 @@ static void add_class(json_t *names, const char *name, const json_t *by_dtype, c
 static json_t *unchecked_in_op(const json_t *op_counts) {
     const json_t *checked = json_object_get(op_counts, "checked");
     const json_t *dtypes = json_object_get(checked, "dtypes");
-    json_t *lists = json_pack("{s[] s[] s[]}", "sizes", "layouts", "dtypes");
+    json_t *lists = json_pack("{s[] s[] s[] s[]}", "sizes", "layouts", "dtypes", "attrs");
     static const char *const members[][2] = {
-        {"sizes", "sizes"}, {"layouts", "layouts"}, {"dtypes", "dtypes"}, {"operands", "dtypes"}};
+        {"sizes", "sizes"}, {"layouts", "layouts"}, {"dtypes", "dtypes"}, {"operands", "dtypes"}, {"attrs", "attrs"}};
     size_t total = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
         const json_t *classes = json_object_get(checked, members[i][0]);
@@ -142,10 +142,9 @@ bool unchecked_require_none(const json_t *counts, GError **error) {
         }
     }
     return text->len == 0 || fail(error, STATUS_CANNOT_RUN,
-                                  "--require was given, but some kinds of case were never checked\n%sIf the target "
-                                  "does not take them, leave "
-                                  "them out with --dtype, --layout contiguous, --no-broadcast or --max-elements.\nIf "
-                                  "it does, give the run "
-                                  "more --time or --runs.",
+                                  "--require was given, but some kinds of case were never checked\n%s"
+                                  "If the target does not take them, leave them out with --dtype, --attr, "
+                                  "--layout contiguous, --no-broadcast or --max-elements.\n"
+                                  "If it does, give the run more --time or --runs.",
                                   text->str);
 }

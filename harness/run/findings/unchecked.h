@@ -4,7 +4,8 @@
 
 #include "harness/base/json.h"
 
-/* The member "unchecked" of docs/fuzzing.md: by operator, the sizes, layouts and dtypes that were never checked. */
+/* The member "unchecked" of docs/fuzzing.md: by operator, the sizes, layouts, dtypes and attribute values that were
+ * never checked. */
 json_t *unchecked_to_json(const json_t *counts);
 
 /* Each of these gives a sentence, or NULL if it has nothing to say. Free it. */
@@ -22,7 +23,7 @@ char *unchecked_describe_dtypes(const json_t *counts);
 /* All those sentences, as an array. */
 json_t *unchecked_sentences(const json_t *counts);
 
-/* For --require: fails, naming them, if any size, layout or dtype was never checked. */
+/* For --require: fails, naming them, if any of those was never checked. */
 bool unchecked_require_none(const json_t *counts, GError **error);
 
 #endif

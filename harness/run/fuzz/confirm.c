@@ -115,7 +115,7 @@ static bool enter(finding_list *findings, const job_event *event, const examinat
     return finding_list_add(findings, &seen, error);
 }
 
-/* With --concurrent, the job made the case beside the latest calls before it. */
+/* With --concurrent, the job made the case beside itself and the latest calls before it. */
 static void add_concurrent_calls(op_case *c, const GPtrArray *history) {
     enum { LOOKED_AT = 64 };
     g_auto(op_case) earlier = {0};
@@ -126,6 +126,7 @@ static void add_concurrent_calls(op_case *c, const GPtrArray *history) {
             calls_keep_for_concurrency(&c->around.concurrent, &earlier);
         }
     }
+    calls_keep_for_concurrency(&c->around.concurrent, c);
 }
 
 /* A known list that holds the finding as it was seen must go on covering it. */
@@ -271,9 +272,7 @@ bool confirm_event(finding_list *findings, const job_event *event, GError **erro
         return false;
     }
     if (cut) {
-        if (!context_interrupted(context)) {
-            op_set_add(&context->summary->unanswered, op_at(event->op));
-        }
+        op_set_add(&context->summary->unanswered, op_at(event->op));
         return true;
     }
     /* That was the check that `opfuzz replay` will make. Another fault may have hidden what the job's own check saw. */

@@ -97,6 +97,9 @@ static void join_classes(case_classes *classes, const case_classes *more) {
     for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
         classes->operand_dtypes[slot] |= more->operand_dtypes[slot];
     }
+    for (int i = 0; i < CALL_MAX_ATTRS; i++) {
+        classes->attrs[i] |= more->attrs[i];
+    }
 }
 
 /* A call with no work checks that the target takes an empty tensor, and nothing else about it. */
@@ -109,6 +112,10 @@ static void add_classes(dtype_counts *row, const op_case *c, const verdict *resu
     }
     for (int slot = 1; !empty && slot < c->op->operand_count; slot++) {
         classes.operand_dtypes[slot] = 1U << dtype_place(&c->operands[slot]);
+    }
+    for (int i = 0; !empty && i < c->op->attr_count; i++) {
+        uint64_t place = (uint64_t)c->attrs[i].integer - (uint64_t)MODE_LEAST_VALUE;
+        classes.attrs[i] = place < MODE_VALUES - 1 ? UINT64_C(1) << place : 0;
     }
     bool specifies_nothing = result->outcome == OUTCOME_PASS && result->tally.judged + result->tally.open == 0;
     if (specifies_nothing && !empty) {

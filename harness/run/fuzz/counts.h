@@ -59,11 +59,13 @@ enum { MODE_LEAST_VALUE = -16, MODE_VALUES = 65, MODE_ABSENT = DTYPE_COUNT };
 enum { SIZE_COUNT = 6 };
 extern const int64_t size_class_starts[SIZE_COUNT];
 
-/* Kinds of valid call. Bit N stands for size class N, for layout class N, and for the dtype at place N. */
+/* Kinds of valid call. Bit N stands for size class N, for layout class N, for the dtype at place N, and for the
+ * attribute value N + MODE_LEAST_VALUE. */
 typedef struct {
     unsigned sizes;
     unsigned layouts;
     unsigned operand_dtypes[CASE_MAX_OPERANDS];
+    uint64_t attrs[CALL_MAX_ATTRS];
 } case_classes;
 
 /* Valid calls that were checked, with one dtype of the first input. Dtypes count by their place in dtype_table. */

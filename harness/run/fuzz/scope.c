@@ -101,7 +101,7 @@ bool fuzz_checked_everything(const session *checking, const fuzz_settings *run, 
             }
         }
     }
-    if (text->len == 0 && op_set_size(summary->unanswered) > 0) {
+    if (text->len == 0 && !summary->interrupted && op_set_size(summary->unanswered) > 0) {
         g_autofree char *ops = op_set_format(summary->unanswered);
         return fail(error, STATUS_CANNOT_RUN,
                     "a call of %s had not answered when the time was up, and may hang. Give the run more --time, or a "
@@ -180,6 +180,29 @@ static void enter_classes(json_t *checked, const op_descriptor *op, int place, c
     }
 }
 
+/* An integer has too many values to list, so only those count that --attr names, and the axes nearest each end. */
+static void enter_attr_values(json_t *checked, const call_domain *domain, const op_descriptor *op, int place,
+                              const case_classes *sent, const case_classes *done) {
+    for (int attr = 0; attr < op->attr_count; attr++) {
+        const attr_spec *spec = &op->attrs[attr];
+        bool limited = domain_attr_values(domain, spec, (attr_value[DOMAIN_MAX_VALUES]){0}) >= 0;
+        for (int bit = 0; spec->type != ATTR_REAL && bit < MODE_VALUES - 1; bit++) {
+            int value = bit + MODE_LEAST_VALUE;
+            const char *choice = attr_holds(spec, value) ? attr_choice_name(spec, value) : NULL;
+            bool named = limited && domain_has_attr_value(domain, spec, (attr_value){.integer = value});
+            bool was_sent = sent->attrs[attr] >> bit & 1;
+            if (named || (was_sent && (choice != NULL || (spec->is_axis && value >= -2 && value <= 1)))) {
+                g_autofree char *name = choice != NULL ? g_strdup_printf("%s=%s", spec->name, choice)
+                                                       : g_strdup_printf("%s=%d", spec->name, value);
+                json_t *entry = class_entry(checked, "attrs", name);
+                if (was_sent) {
+                    json_object_set_new(entry, dtype_table[place].name, json_boolean(done->attrs[attr] >> bit & 1));
+                }
+            }
+        }
+    }
+}
+
 /* What every target that has the operator was checked on. */
 static case_classes checked_on_all(const session *checking, const op_descriptor *op, const dtype_counts *row) {
     case_classes common = row->sent;
@@ -190,6 +213,9 @@ static case_classes checked_on_all(const session *checking, const op_descriptor 
             for (int slot = 0; slot < CASE_MAX_OPERANDS; slot++) {
                 common.operand_dtypes[slot] &= row->checked[i].operand_dtypes[slot];
             }
+            for (int attr = 0; attr < CALL_MAX_ATTRS; attr++) {
+                common.attrs[attr] &= row->checked[i].attrs[attr];
+            }
         }
     }
     return common;
@@ -197,7 +223,7 @@ static case_classes checked_on_all(const session *checking, const op_descriptor 
 
 json_t *fuzz_classes_checked(const session *checking, const search_settings *search, const op_descriptor *op,
                              const mode_counts *modes) {
-    json_t *checked = json_pack("{s{} s{} s{} s{}}", "dtypes", "sizes", "layouts", "operands");
+    json_t *checked = json_pack("{s{} s{} s{} s{} s{}}", "dtypes", "sizes", "layouts", "operands", "attrs");
     unsigned sizes_sent = 0;
     for (int place = 0; place < DTYPE_COUNT; place++) {
         const dtype_counts *row = &modes->dtypes[place];
@@ -206,6 +232,7 @@ json_t *fuzz_classes_checked(const session *checking, const search_settings *sea
             json_object_set_new(json_object_get(checked, "dtypes"), dtype_table[place].name,
                                 json_boolean(done.sizes != 0));
             enter_classes(checked, op, place, &row->sent, &done);
+            enter_attr_values(checked, &search->domain, op, place, &row->sent, &done);
             sizes_sent |= row->sent.sizes;
         }
     }

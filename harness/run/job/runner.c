@@ -190,9 +190,6 @@ static void remember(runner *self, int64_t calls) {
             call_history_clear(&job->history);
         }
     }
-    if (self->link->run->orders.search.concurrent) {
-        calls_keep_for_concurrency(&self->concurrent, &self->c);
-    }
 }
 
 bool runner_check(runner *self) {
@@ -217,6 +214,10 @@ bool runner_check(runner *self) {
     job->case_bytes = case_memory(&self->c);
     job->runs_left--;
     job->has_case = true;
+    /* One of the threads makes the very same call, so that whatever it sets up on first use is raced for too. */
+    if (run->orders.search.concurrent) {
+        calls_keep_for_concurrency(&self->concurrent, &self->c);
+    }
     self->c.around.concurrent = self->concurrent != NULL ? g_ptr_array_ref(self->concurrent) : NULL;
     int64_t calls_before = job->current.timer.calls;
     double compiled_before = compile_seconds(self);

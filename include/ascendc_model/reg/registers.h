@@ -67,7 +67,7 @@ MaskReg CreateMask() {
                               U::lanes / 4, 0, 0};
     constexpr int period = pattern == MaskPattern::M3 ? 3 : pattern == MaskPattern::M4 ? 4 : 1;
     MaskReg mask;
-    for (int i = 0; i < counts[static_cast<int>(pattern)] && i < U::lanes; i += period) {
+    for (int i = 0; i < std::min<int>(counts[static_cast<int>(pattern)], U::lanes); i += period) {
         mask.on[i * U::mask_step] = true;
     }
     return mask;
