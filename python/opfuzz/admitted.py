@@ -5,19 +5,23 @@ from __future__ import annotations
 import json
 import os
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Any, Sequence
 
 from . import arrays, concrete, dtypes, graph, program, steps, tracing
 from .concrete import Formula
 from .declarations import AxisDeclaration
-from .definition import Operator, default_outputs, name_of, operator_named
+from .definition import Operator, default_outputs, name_of, operator_named, signature_of
 from .errors import TraceError
 from .graph import Json
 from .moves import permute
 from .program import Words
 from .symbolic import Tensor, as_tensor
 from .tracing import Function
+
+# The first class of widths, by the result's dtype, whose sets span a sixteenth of their value or more.
+WIDE_CLASSES = {"float32": 11, "float16": 5, "bfloat16": 3}
 
 
 def _along_given_axis(operator: Operator) -> Function:
@@ -119,6 +123,23 @@ def _verdict(case: Path, rules: Sequence[str]) -> Any:
     return verdict
 
 
+def _check_share_judged(verdict: Json, kinds: Sequence[str], max_open: float) -> None:
+    __tracebackhide__ = True
+    unchecked = verdict.get("open", 0)
+    total = unchecked + verdict["elements"]
+    if unchecked > max_open * total:
+        raise AssertionError(f"{unchecked / total:.0%} of the elements are open, so they were not checked: there the "
+                             "reference can meet inf - inf, 0 * inf or 0 / 0. Use other inputs, or raise max_open")
+    unchecked += sum(verdict.get("widths", [])[max(WIDE_CLASSES.get(kind, 11) for kind in kinds):])
+    message = (f"in {unchecked / total:.0%} of the elements, errors of several percent or more would pass, since a "
+               "sound kernel may lose that much in sums that cancel or are chained. Check each product or sum alone, "
+               "use smaller sizes, or raise max_open")
+    if unchecked == total and max_open < 1:
+        raise AssertionError(message)
+    if unchecked > max_open * total:
+        warnings.warn(message, stacklevel=4)
+
+
 def _judge(function: Function, formula: Formula, results: Json, rules: Sequence[str], max_open: float) -> None:
     __tracebackhide__ = True
     with tempfile.TemporaryDirectory(prefix="opfuzz-") as folder:
@@ -129,10 +150,7 @@ def _judge(function: Function, formula: Formula, results: Json, rules: Sequence[
         if verdict["verdict"] == "fail":
             explanation = program.with_keywords(program.run("explain", case, *rules).stdout)
             raise AssertionError(f"{name_of(function)} does not admit this result\n{explanation}")
-    unchecked = verdict.get("open", 0) / (verdict.get("open", 0) + verdict["elements"])
-    if unchecked > max_open:
-        raise AssertionError(f"{unchecked:.0%} of the elements are open, so they were not checked: there the reference "
-                             "can meet inf - inf, 0 * inf or 0 / 0. Use other inputs, or raise max_open")
+    _check_share_judged(verdict, [dtypes.name_of(result.dtype) for result in results.values()], max_open)
 
 
 def assert_admitted(result: Any, reference: Function | str, /, *inputs: Any, accuracy: str | None = None,
@@ -148,6 +166,11 @@ def assert_admitted(result: Any, reference: Function | str, /, *inputs: Any, acc
     if not callable(function):
         raise TypeError("the reference must be the function itself, and not its result: "
                         "assert_admitted(result, reference, *inputs)")
+    if {"rtol", "atol"} & set(attributes) - set(signature_of(function, ()).parameters):
+        raise TypeError("assert_admitted works out the tolerance, and takes no rtol or atol; for a kernel that is "
+                        'looser by design, pass accuracy="ulp:8" or allow="abs:1e-6"')
+    if isinstance(result, list) and all(isinstance(each, (int, float)) for each in result):
+        raise TypeError("the result is a list of numbers, and should be a NumPy array or a torch tensor")
     formula = concrete.trace(_along_given_axis(function) if isinstance(function, Operator) else function, inputs,
                              attributes)
     results = [each for each in result if each is not None] if isinstance(result, (tuple, list)) else [result]

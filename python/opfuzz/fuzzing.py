@@ -123,4 +123,8 @@ def check(kernel: Function, operator: Operator | str, *, seconds: float | None =
                                f"after {found['cases']} cases with seed {run['seed']}", environment)
     if run["interrupted"]:
         raise KeyboardInterrupt
+    missed = [kind for kind, checked in run["dtypes_checked"].items() if not checked]
+    if missed:
+        raise program.CannotRun(f"nothing was checked in {', '.join(missed)}: the kernel declined it, NumPy lacks it, "
+                                "or the run was too short")
     return run

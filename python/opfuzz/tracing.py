@@ -9,6 +9,7 @@ import math
 import sys
 from typing import Any, Callable, Iterator, Mapping, Sequence, TypeVar
 
+from . import captured
 from .errors import LIBRARIES, BecomesArray, Place, TraceError, WrongTracer, as_trace_error
 from .extents import Extent
 from .symbolic import Tensor, as_tensor
@@ -124,7 +125,7 @@ def trace(function: Function, arguments: Callable[[], tuple[Sequence[Any], Mappi
     """The results of a function that is written with opfuzz's steps or NumPy's. It may be called twice."""
     def attempt(symbolic_factories: bool) -> list[Tensor]:
         positional, keywords = arguments()
-        with _undispatched_functions(symbolic_factories):
+        with _undispatched_functions(symbolic_factories), captured.as_tensors(body_of(function)):
             return [as_tensor(result).fixed() for result in as_results(function(*positional, **keywords), function)]
 
     try:

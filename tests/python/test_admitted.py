@@ -106,6 +106,34 @@ def test_a_result_that_is_mostly_open_does_not_pass(finite):
         of.assert_admitted(np.zeros_like(x), lambda x: x - x * 1, x)
 
 
+@pytest.mark.parametrize("kind, size", [("float32", 2**20), ("float16", 2**15)])
+def test_a_result_that_could_be_far_off_does_not_pass_in_silence(kind, size):
+    x = np.array([[size, -size, 1], [-size, size, 1], [1, 2, 3]], kind) * np.array([1, 1, 1 / 64], kind)
+    with pytest.raises(AssertionError, match="several percent"):
+        of.assert_admitted(x[:2, 2], "sum", x[:2])
+    with pytest.warns(UserWarning, match="in 67% of the elements") as warned:
+        of.assert_admitted(x.astype("f8").sum(-1).astype(kind), "sum", x)
+    assert warned[0].filename == __file__
+    of.assert_admitted(x[:2, 2], "sum", x[:2], max_open=1)
+
+
+def centred(x):
+    return x * (W - W.mean())
+
+
+def test_arithmetic_on_captured_arrays_is_traced_too():
+    local = W.copy()
+    exact = (X.astype("f8") * (W.astype("f8") - W.astype("f8").mean())).astype("f4")
+    for reference in (lambda x: centred(x), lambda x: x * (local - local.mean())):
+        of.assert_admitted(exact, reference, X)
+    assert isinstance(W, np.ndarray) and isinstance(local, np.ndarray)
+
+
+def test_a_tolerance_is_refused_with_what_takes_its_place():
+    with pytest.raises(TypeError, match="takes no rtol"):
+        of.assert_admitted(X, lambda x: x, X, rtol=1e-3)
+
+
 def test_a_missing_program_is_named(monkeypatch):
     monkeypatch.setenv("PATH", ".")
     with pytest.raises(of.CannotRun, match="not on the PATH"):

@@ -59,6 +59,11 @@ def test_a_kernel_that_declines_everything_has_not_passed():
         of.check(kernel, "relu", runs=10, **SCOPE)
 
 
+def test_a_dtype_that_was_asked_for_and_never_checked_has_not_passed():
+    with pytest.raises(of.CannotRun, match="nothing was checked in bfloat16"):
+        of.check(lambda x: np.maximum(x, 0), "relu", runs=30, max_elements=16, dtype=["float32", "bfloat16"])
+
+
 def test_pytest_replays_a_failure_first():
     Path("test_kernel.py").write_text(
         "import opfuzz as of\ndef test_it():\n    of.check(lambda x: x * 0, 'exp', dtype='float32', seconds=900)\n")

@@ -82,7 +82,7 @@ def deep(x):
     (lambda x, w: (x, w + 1), "an output that does not have the inputs' batch axes"),
     (lambda x, w: None, "returns NoneType"),
     (lambda x, w: of.mx_quantize(x, -1, "float4_e2m1")[0] + 1, "must be returned as they are"),
-    (lambda x, w: sum([w] * 5000, x), "more than 4096 steps"),
+    (lambda x, w: sum([1] * 5000, x), "more than 4096 steps"),
     (lambda x, w: x / undefined, "NameError"),  # noqa: F821
 ])
 def test_what_cannot_be_traced_is_named_with_its_line(function, cause):

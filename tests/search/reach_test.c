@@ -198,6 +198,11 @@ static bool rows_of_a_models_width(const op_case *c) {
     return extent(c->operands, 0) == 11008 && extent(c->operands, 1) > 1;
 }
 
+static bool many_rows_of_a_models_width(const op_case *c) {
+    return extent(c->operands, 0) >= 768 && extent(c->operands, 0) % 64 == 0 && extent(c->operands, 1) >= 256 &&
+           extent(c->operands, 0) * extent(c->operands, 1) < 1 << 24 && extent(c->operands, 0) % 1024 != 128;
+}
+
 static bool a_vocabulary(const op_case *c) {
     return extent(c->operands, 0) == 50257;
 }
@@ -224,6 +229,7 @@ static const struct {
     WANT(add_example, two_large_extents),
     WANT(add_example, rows_past_the_launch_limit_in_tiles),
     WANT(xlog1py, rows_of_a_models_width),
+    WANT(xlog1py, many_rows_of_a_models_width),
     WANT(cummin, a_vocabulary),
     WANT(add_example, far_by_two_axes),
     WANT(xlog1py, fast_path_with_a_tail),

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_CELL = 1 << 18, NEAR_SHIFTS = 8, FARTHEST_SHIFT = 256 };
+enum { LONGEST_CELL = 1 << 16, NEAR_SHIFTS = 8, FARTHEST_SHIFT = 256 };
 
 typedef struct {
     enum { NARROWED, CONVERTED, SHIFTED, TRANSPOSED, ZEROED } kind;

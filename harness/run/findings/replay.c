@@ -122,6 +122,13 @@ static void add_verdict(replay *self, const char *path, const op_case *c, double
     json_object_set_new(result, "formula", op_describe_formula(c->op));
     json_object_set_new(result, "elements", json_integer(judged->tally.judged));
     json_object_set_new(result, "seconds", json_real(seconds));
+    if (judged->tally.judged > 0 && c->op->context != NULL) {
+        json_t *widths = json_array();
+        for (int i = 0; i < WIDTH_CLASSES; i++) {
+            json_array_append_new(widths, json_integer(judged->tally.widths[i]));
+        }
+        json_object_set_new(result, "widths", widths);
+    }
     if (judged->tally.open > 0) {
         json_object_set_new(result, "open", json_integer(judged->tally.open));
         self->open_elements += judged->tally.open;

@@ -17,11 +17,11 @@ static const int64_t head_counts[] = {8, 12, 16, 28, 32, 40, 64, 96, 128};
 
 #define IN_TURN(array, turn) ((array)[(turn) % G_N_ELEMENTS(array)])
 
-/* The long axis, with `before` short ones before it and `after` after it. */
+/* The long axis, with `before` short ones before it and `after` after it, one of which has two elements. */
 static void generate_past_launch(frame *shape, rng *random, int64_t tile, int before, int after) {
-    *shape = (frame){before + 1 + after, {1, 1, 1, 1}};
+    *shape = (frame){before + 1 + after, {1, 1, 1, 1, 1, 1}};
     shape->extents[before] = (LAUNCH_LIMIT + 1) * tile + pick_between(random, 1, 2 * tile);
-    shape->extents[after > 0 ? before + after : 0] += before + after > 0;
+    shape->extents[before + pick_between(random, 1, after)]++;
 }
 
 void frame_generate_model(frame *shape, rng *random, uint64_t turn) {
@@ -33,11 +33,11 @@ void frame_generate_model(frame *shape, rng *random, uint64_t turn) {
         *shape = (frame){2, {rows, IN_TURN(widths, 10 * round + place)}};
     } else if (place < 14) {
         *shape = (frame){3, {rows, PICK(random, head_counts), IN_TURN(head_sizes, 4 * round + place)}};
-    } else if (place == 14 || round % 2 == 0) {
-        *shape = (frame){2, {MIN(rows, 2), IN_TURN(vocabularies, round + round / 2 + place % 2)}};
+    } else if (place == 14) {
+        *shape = (frame){2, {MIN(rows, 2), IN_TURN(vocabularies, round)}};
     } else {
-        generate_past_launch(shape, random, IN_TURN(tiles, round / 2), (int)(round / 2 % 3),
-                             1 + pick_percent(random, 30));
+        /* An operator may have up to three axes of its own after its batch. */
+        generate_past_launch(shape, random, IN_TURN(tiles, round), (int)(round % 3), (int)pick_between(random, 1, 3));
         return;
     }
     if (pick_percent(random, 30)) {
@@ -55,7 +55,14 @@ void frame_generate_wide(frame *shape, rng *random, uint64_t turn) {
         generate_past_launch(shape, random, IN_TURN(tiles, turn / 3), (int)(turn / 12 % 2), 1);
         return;
     }
-    *shape = IN_TURN(wholes, turn - turn / 3);
+    if (turn % 3 == 1) {
+        /* A batch of tokens at a model's very width, which takes the paths that are written for it. */
+        int64_t width = PICK(random, widths);
+        *shape = (frame){2, {INT64_C(1) << (24 - g_bit_storage((gulong)width - 1)), width}};
+        shape->extents[0] = MIN(shape->extents[0], 4096) + pick_percent(random, 50);
+        return;
+    }
+    *shape = IN_TURN(wholes, turn / 3);
     for (int axis = 0; axis < shape->rank; axis++) {
         /* Rows stay a multiple of every vector, as fast paths need, except in every second round. */
         int64_t step = axis == shape->rank - 1 && turn / 12 % 2 == 0 ? 128 : 1;
