@@ -71,3 +71,25 @@ def test_a_case_keeps_its_circumstances():
 def test_a_case_keeps_its_formula():
     assert verdicts(ROOT / "tests" / "compatibility" / "v2" / "cases" / "formula.json", "--target", "recorded") == {
         "formula": "pass"}
+
+
+@pytest.fixture
+def in_version_2(monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests" / "compatibility" / "v2", "v2"))
+
+
+def test_a_campaign_of_a_formula_carries_on(in_version_2):
+    words = ["--op", "total.json", "--target", "total.c"]
+    assert set(verdicts("campaign/corpus", *words).values()) == {"pass"}
+    assert len(verdicts("campaign/corpus", *words)) == len(list(Path("campaign/corpus").iterdir()))
+    (after,) = opfuzz_json("campaign", *words, "--runs", 12, "--max-elements", 8, "--jobs", 1, "--out", "campaign",
+                           "--engine", "libfuzzer", "--dtype", "float32")["targets"]
+    assert [(each["key"], each["status"]) for each in after["findings"]] == [("total.wrong-value.needs-size", "fixed")]
+    assert not Path("campaign/damaged").exists()
+
+
+def test_the_parts_of_a_sweep_merge(in_version_2):
+    whole = opfuzz_json("merge", "--out", "whole", "sweep-1", "sweep-2")
+    parts = [json.loads(Path(f"sweep-{part}/sweep.json").read_text()) for part in (1, 2)]
+    assert whole["complete"] and whole["elements"] == 9
+    assert whole["worst_ulps"] == max(part["worst_ulps"] for part in parts)
