@@ -66,7 +66,7 @@ void calls_set(GPtrArray **place, GPtrArray *calls) {
 
 void calls_keep_for_concurrency(GPtrArray **place, const op_case *c) {
     enum { MOST_WORK = 1 << 18 };
-    if (case_work(c) > 0 && case_work(c) <= MOST_WORK) {
+    if (case_work(c) <= MOST_WORK) {
         GPtrArray *calls = calls_splice(*place, 0, calls_count(*place) / MOST_CONCURRENT_CALLS, NULL);
         calls_add(calls, c);
         calls_set(place, calls);

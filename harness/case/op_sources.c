@@ -167,8 +167,9 @@ bool op_load(const char *value, const char *python, op_set *ops, GError **error)
     if (names_match(value, "catalogue") || names_match(value, "all")) {
         return load_catalogue(value, ops, error);
     }
-    return choose(g_str_has_suffix(value, ".json") ? read_graph(value, error)
-                                                   : find_named(value, op_set_size(op_set_native()), error),
+    return choose(g_regex_match_simple("\\.json$", value, G_REGEX_RAW | G_REGEX_CASELESS, 0)
+                      ? read_graph(value, error)
+                      : find_named(value, op_set_size(op_set_native()), error),
                   value, ops, error);
 }
 

@@ -38,6 +38,14 @@ exit_status sweep_conclude(const arguments *given, const sweep_journal *journal,
     return STATUS_CLEAN;
 }
 
+void sweep_remove_result(const char *folder) {
+    g_autofree char *document = g_build_filename(folder, "sweep.json", NULL);
+    g_autofree char *page = g_build_filename(folder, "report.html", NULL);
+    if (remove(document) == 0) {
+        remove(page);
+    }
+}
+
 bool sweep_check_folder(const char *folder, GError **error) {
     g_autofree char *corpus = g_build_filename(folder, "corpus", NULL);
     return !g_file_test(corpus, G_FILE_TEST_EXISTS) ||

@@ -10,6 +10,9 @@
 exit_status sweep_conclude(const arguments *given, const sweep_journal *journal, const char *folder,
                            bool shard_finished, GError **error);
 
+/* Removes those two files, so that a sweep that is killed leaves no earlier result in its place. */
+void sweep_remove_result(const char *folder);
+
 exit_status sweep_merge_folders(const arguments *given, GError **error);
 
 /* Fails for a folder that `fuzz` or `campaign` has used, whose report and findings a sweep would replace. */

@@ -17,6 +17,7 @@ typedef struct {
     sem_t start;
     sem_t stopped;
     int pause; /* microseconds between its calls */
+    bool once;
     atomic_bool calling;
     atomic_bool wanted;
     target *tested; /* NULL ends the thread */
@@ -45,7 +46,7 @@ static void *keep_calling(void *data) {
             } else {
                 sched_yield();
             }
-        } while (self->wanted);
+        } while (self->wanted && !self->once);
         sem_post(&self->stopped);
     }
     return NULL;
@@ -91,12 +92,13 @@ static bool prepare(caller *self, target *tested, const target_request *like, GE
     return true;
 }
 
-bool concurrent_calls_start(concurrent_calls *self, const GPtrArray *calls, target *tested, const target_request *like,
-                            GError **error) {
+bool concurrent_calls_start(concurrent_calls *self, const GPtrArray *calls, bool sanitized, target *tested,
+                            const target_request *like, GError **error) {
     bool prepared = true;
     for (guint i = 0; prepared && i < calls_count(calls); i++) {
         caller *next = &self->callers[self->running];
         next->pause = (self->running + (calls->len == 1)) * PAUSE_MICROSECONDS;
+        next->once = sanitized && i == calls->len - 1;
         calls_get(calls, i, &next->c);
         if (op_set_has(tested->ops, next->c.op)) {
             prepared = prepare(next, tested, like, error);

@@ -109,8 +109,9 @@ static bool ask_target(trial *self, target_function *ask, GError **error) {
     current->timer.deadline =
         tested->own_watchdog ? INT64_MAX : g_get_monotonic_time() + (int64_t)(request.time_limit * G_USEC_PER_SEC);
     const GPtrArray *others = ask == tested->call && tested->is_native ? self->c->around.concurrent : NULL;
-    bool ran = concurrent_calls_start(self->others, others, tested, &request, error) &&
-               ask(tested, &request, &self->reply, error);
+    bool ran =
+        concurrent_calls_start(self->others, others, self->settings->thread_sanitizer, tested, &request, error) &&
+        ask(tested, &request, &self->reply, error);
     concurrent_calls_stop(self->others);
     current->timer.deadline = 0;
     arena_reclaim(self->memory);

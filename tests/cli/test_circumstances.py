@@ -186,6 +186,7 @@ def test_threads_race_for_what_the_first_call_sets_up():
     words = "--target", kernel, "--op", "add_example", "--thread-sanitizer", "--concurrent", *FITTED
     (found,) = fuzz(*words, "--runs", 50, "--no-shrink", status=1)["findings"]
     assert (found["kind"], found["repeats"]) == ("data-race", True)
+    assert json.loads(Path(found["case"]).read_text())["tries"] >= 100
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,12 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import opfuzz, opfuzz_json
+from conftest import PROGRAM, opfuzz, opfuzz_json
 
 MODEL = ("--target", "model.py", "--python", sys.executable)
 NARROW = ("--range", "x=1:1.001")
@@ -15,7 +16,8 @@ COUNT = 8389  # float32 values in it
 
 
 def library(body):
-    Path("f.c").write_text(f"#include <math.h>\n#include <stdlib.h>\nfloat f(float x) {{ {body} }}\n")
+    headers = "".join(f"#include <{name}.h>\n" for name in ("fcntl", "math", "stdlib", "unistd"))
+    Path("f.c").write_text(f"{headers}float f(float x) {{ {body} }}\n")
     subprocess.run(["clang", "-shared", "-fPIC", "f.c", "-o", "f.so", "-lm"], check=True)
     return "f.so:f"
 
@@ -95,6 +97,16 @@ def test_it_resumes_from_a_journal_that_a_kill_cut_short():
     assert not opfuzz_json("merge", "--out", "cut", "opfuzz-sweep", status=3)["complete"]
     assert sweep(*command) == {**whole, "open": 7}
     assert sweep(*command) == whole  # a finished one starts again
+
+
+def test_a_killed_sweep_leaves_no_earlier_result_standing():
+    assert sweep("--target", library("return sqrtf(x);"), *NARROW)["complete"]
+    target = library('close(creat("began", 0600)); pause(); return x;')
+    with subprocess.Popen([PROGRAM, "sweep", "--op", "sqrt", "--target", target, *NARROW]) as running:
+        while running.poll() is None and not Path("began").exists():
+            time.sleep(0.01)
+        running.kill()
+    assert not Path("opfuzz-sweep/sweep.json").exists() and not Path("opfuzz-sweep/report.html").exists()
 
 
 def test_shards_merge_into_the_whole():

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from adder import FLAGS, write_adder
 from conftest import opfuzz, opfuzz_json, tensor, write_case
-from fuzz_helpers import run_file
+from fuzz_helpers import FITTED, run_file, write_kernel
 from plugin_helpers import write_sum
 
 SHORT = ("--op", "add_example", "--runs", 400, "--seed", 1, "--max-elements", 64)
@@ -41,6 +41,13 @@ def test_require_passes_once_the_options_fit_the_target_and_the_run_is_long_enou
 def test_a_size_that_one_dtype_lacks_is_named_with_it():
     outcome = opfuzz_json("fuzz", *model_that_declines("a.size > 15 and a.dtype.kind == 'i'"), *SHORT)
     assert outcome["unchecked"]["AddExample"]["sizes"] == ["16 to 255 in int32"]
+
+
+def test_calls_in_place_that_are_always_declined_are_named():
+    kernel = write_kernel()
+    Path(kernel).write_text(Path(kernel).read_text().replace("y->dtype != OPFUZZ_FLOAT32)", """y->dtype != OPFUZZ_FLOAT32
+        || y->data == x1->data || y->data == x2->data)""", 1))
+    assert "in-place" in opfuzz("fuzz", "--target", kernel, *SHORT, *FITTED, "--in-place", "--require", status=3).stderr
 
 
 def test_an_attribute_value_that_is_always_declined_is_named():

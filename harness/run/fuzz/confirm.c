@@ -17,6 +17,8 @@ static const double soft_timeout_after_hang = 0.03;
 static const double external_soft_timeout_after_hang = 1;
 
 /* Past the run's time: enough for one small call to prove hung under the default limit. */
+enum { RACE_TRIES = 100 };
+
 static const double hang_overtime = 7;
 static const double longest_search = 60; /* for the circumstances of one finding */
 
@@ -107,8 +109,11 @@ static bool is_excused(run_context *context, const job_event *event) {
     return excused;
 }
 
-static bool enter(finding_list *findings, const job_event *event, const examination *examined, bool repeats,
-                  GError **error) {
+static bool enter(finding_list *findings, const job_event *event, examination *examined, bool repeats, GError **error) {
+    /* Whether two threads meet depends on the scheduler, however often they have just done so. */
+    if (examined->result.finding_count > 0 && examined->result.findings[0].kind == KIND_DATA_RACE) {
+        examined->record.around.tries = MAX(examined->record.around.tries, RACE_TRIES);
+    }
     finding_report seen = {
         &examined->record, &examined->result, examined->log, repeats, seconds_into_run(findings->context, event),
         event->cases,      examined->measured};

@@ -1,5 +1,6 @@
 #include "harness/run/fuzz/counts.h"
 
+#include "harness/case/circumstances.h"
 #include "harness/search/op_search.h"
 
 enum { MOST_TELLING_ULPS = 9999 };
@@ -21,8 +22,8 @@ const count_field count_fields[] = {FIELD(cases),
 const int64_t size_class_starts[SIZE_COUNT] = {1, 2, 16, 256, 4096, LONG_CASE_WORK + 1};
 
 const char *layout_class_name(layout_class kind) {
-    static const char *const names[LAYOUT_COUNT] = {"contiguous", "strided",   "stride-0", "offset",
-                                                    "far",        "broadcast", "scalar",   "empty"};
+    static const char *const names[LAYOUT_COUNT] = {"contiguous", "strided", "stride-0", "offset",  "far",
+                                                    "broadcast",  "scalar",  "empty",    "in-place"};
     return names[kind];
 }
 
@@ -40,7 +41,7 @@ static unsigned operand_layout_classes(const operand *tensor) {
 }
 
 unsigned case_layout_classes(const op_case *c) {
-    unsigned classes = 0;
+    unsigned classes = (unsigned)case_is_in_place(c) << LAYOUT_IN_PLACE;
     for (int slot = 0; slot < c->op->operand_count; slot++) {
         const operand *tensor = &c->operands[slot];
         if (!tensor->absent) {

@@ -49,6 +49,7 @@ typedef enum {
     LAYOUT_BROADCAST,
     LAYOUT_SCALAR,
     LAYOUT_EMPTY,
+    LAYOUT_IN_PLACE,
     LAYOUT_COUNT
 } layout_class;
 

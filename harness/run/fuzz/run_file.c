@@ -47,7 +47,9 @@ static json_t *operand_to_json(const int64_t *counts) {
 static json_t *dtype_to_json(const op_descriptor *op, const dtype_counts *row) {
     json_t *layouts = json_object();
     for (layout_class kind = 0; kind < LAYOUT_COUNT; kind++) {
-        set_count(layouts, layout_class_name(kind), row->layouts[kind]);
+        if (kind != LAYOUT_IN_PLACE || row->layouts[kind] > 0) { /* few runs ask for it */
+            set_count(layouts, layout_class_name(kind), row->layouts[kind]);
+        }
     }
     json_t *operands = json_object();
     for (int slot = 1; slot < op->operand_count; slot++) {
