@@ -45,8 +45,8 @@ def test_a_size_that_one_dtype_lacks_is_named_with_it():
 
 def test_calls_in_place_that_are_always_declined_are_named():
     kernel = write_kernel()
-    Path(kernel).write_text(Path(kernel).read_text().replace("y->dtype != OPFUZZ_FLOAT32)", """y->dtype != OPFUZZ_FLOAT32
-        || y->data == x1->data || y->data == x2->data)""", 1))
+    picky = "if (y->data == x1->data || y->data == x2->data || y->dtype"
+    Path(kernel).write_text(Path(kernel).read_text().replace("if (y->dtype", picky, 1))
     assert "in-place" in opfuzz("fuzz", "--target", kernel, *SHORT, *FITTED, "--in-place", "--require", status=3).stderr
 
 

@@ -1,7 +1,8 @@
 /* The core of a stand-in for CANN. It is not hardware, nor a model of it: it computes with opfuzz_kernels, and holds
  * its caller to CANN's rules. Device addresses mean nothing on the host, work runs only when the stream is
  * synchronised, and a broken rule aborts the process. It includes nothing of the harness, so the two agree only through
- * the real names.
+ * the real names. To try it, set ASCEND_HOME_PATH to build/tests/standin/current and ASCEND_CUSTOM_OPP_PATH to
+ * build/tests/standin/package, as absolute paths, and give --target npu.
  *
  *   STANDIN_SOC          the SoC's name; Ascend950PR_9599 by default
  *   STANDIN_DEVICES      how many devices there are; 1 by default
