@@ -14,6 +14,7 @@ def scaled(name, factor):
     """A float32 sum whose results are multiplied by `factor`, an expression in a, b, i and n."""
     Path("sum.c").write_text(f"""#include <math.h>
 #include <opfuzz/ops.h>
+#include <unistd.h>
 opfuzz_status opfuzz_add_example(const opfuzz_tensor *x1, const opfuzz_tensor *x2, const opfuzz_tensor *y) {{
     int64_t n = 1;
     for (int axis = 0; axis < y->rank; axis++) n *= y->shape[axis];
@@ -103,6 +104,13 @@ def test_a_campaign_is_green_with_the_list_that_it_wrote():
     night = ("campaign", "--config", "night.conf", *scaled("one.so", "a > 1 && a < 3 ? 0.5 : 1"), "--op", "AddExample")
     opfuzz(*night, "--out", "first", "--seed", 1, "--write-known", "known.txt", status=1)
     opfuzz(*night, "--out", "second", "--seed", 2, "--known", "known.txt")
+
+
+def test_a_list_is_written_after_the_nights_time_is_up():
+    slow = scaled("slow.so", "usleep(100) + (a < 0 ? 2 : 1)")
+    opfuzz("campaign", *slow, "--dtype", "float32", "--layout", "contiguous", "--max-elements", 2, "--time", 2,
+           "--jobs", 1, "--engine", "libfuzzer", "--out", "night", "--write-known", "known.txt", status=1)
+    assert "input x1" in Path("known.txt").read_text()
 
 
 def test_a_fault_that_needs_a_whole_row_does_not_cover_one_that_needs_one_value():

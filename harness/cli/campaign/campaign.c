@@ -128,6 +128,8 @@ history *campaign_run(session *checking, campaign_folder *folder, const campaign
                            nights,   .totals = totals};
     g_autoptr(GError) failure = NULL;
     bool ran = night_save(folder->path, *night, &failure) && run_stages(&self, &failure);
+    /* The night's deadline must not end what the command does after it. */
+    session_set_cutoff(checking, (cutoff){.flag = settings->fuzzing.interrupted});
     if (ran) {
         take_shrunk_messages(&self);
         note_unseen_known_entries(&self);
