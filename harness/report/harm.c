@@ -106,6 +106,10 @@ static fault_sign sign_of(const op_case *c, const char *kind, const char *detail
     if (g_strv_contains((const char *[]){"needs-strides", "needs-broadcast", "needs-far-offsets", NULL}, detail)) {
         return SIGN_LAYOUT;
     }
+    /* A formula's row seldom keeps its sums when it is cut, so an error of arithmetic often seems to need its size. */
+    if (g_str_equal(detail, "needs-size") && op_triage_of(c->op)->keyed_by_miss && !c->op->element_wise) {
+        return SIGN_UNEXPLAINED;
+    }
     if (g_str_equal(kind, "wrong-value")) {
         return g_str_equal(detail, "needs-size")                                    ? SIGN_EXTENT
                : g_str_has_prefix(detail, "needs-") || names_mistake(c->op, detail) ? SIGN_OWN

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from conftest import opfuzz, opfuzz_json, tensor, write_case
+from conftest import ROOT, opfuzz, opfuzz_json, tensor, write_case
 from fuzz_helpers import FITTED, write_kernel
 from plugin_helpers import write_sum
 
@@ -71,6 +71,18 @@ def test_symptoms_that_need_a_layout_are_one_fault():
     words = ["--target", write_kernel(), "--op", "add_example", "--dtype", "float32", "--max-elements", 64]
     findings = opfuzz_json("fuzz", *words, "--runs", 100, "--seed", 1, status=1)["findings"]
     assert len(findings) > 1 and [found["harm"] for found in findings if "symptom_of" not in found] == ["memory"]
+
+
+def test_one_error_in_a_formulas_arithmetic_is_one_fault():
+    """The misplaced eps shows in any row of small values, and in a long one whose zeros make its mean small."""
+    Path("cases").mkdir()
+    for name, x in dict(short=[0.01], long=[0] * 3000 + [1]).items():
+        inputs = {"x": tensor("float32", [len(x)], x), "gamma": tensor("float32", [len(x)], [1] * len(x))}
+        write_case(f"cases/{name}.json", "rms_norm", inputs)
+    words = ["--op", ROOT / "examples/norms.py", "--target", ROOT / "examples/rms_norm.c", "--seeds", "cases"]
+    findings = opfuzz_json("fuzz", *words, "--runs", 2, "--seed", 1, "--no-shrink", status=1)["findings"]
+    assert "rms_norm.wrong-value.needs-size" in [found["key"] for found in findings] and len(findings) == 2
+    assert len([found for found in findings if "symptom_of" not in found]) == 1
 
 
 def test_a_sum_that_cancels_and_passes_shows_no_huge_error():

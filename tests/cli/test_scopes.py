@@ -107,7 +107,7 @@ def test_a_campaign_is_green_with_the_list_that_it_wrote():
 
 
 def test_a_list_is_written_after_the_nights_time_is_up():
-    slow = scaled("slow.so", "usleep(100) + (a < 0 ? 2 : 1)")
+    slow = scaled("slow.so", "usleep(20) + (a < 0 ? 2 : 1)")
     opfuzz("campaign", *slow, "--dtype", "float32", "--layout", "contiguous", "--max-elements", 2, "--time", 2,
            "--jobs", 1, "--engine", "libfuzzer", "--out", "night", "--write-known", "known.txt", status=1)
     assert "input x1" in Path("known.txt").read_text()
