@@ -10,7 +10,8 @@
 #include "harness/run/extent/widening.h"
 #include "harness/run/shrink/shrink.h"
 
-/* The search of an operator ends after QUIET_CASES that needed no new entry; a restart of the target counts as many. */
+/* The search of an operator ends after QUIET_CASES that needed no new entry; a restart of the target, or a large case
+ * that fails, counts as many. */
 enum { QUIET_CASES = 3000, MOST_CASES = 20 * QUIET_CASES, RESTART_COST = 30, SLOW_RESTART_COST = 600 };
 enum { MOST_ENTRIES = 4, MOST_PARENTS = 256, MOST_WAITING = 8, USUAL_WORK = 1 << 12, SHRINK_SECONDS = 10 };
 
@@ -283,6 +284,7 @@ static void search_around(drafter *self, const op_descriptor *op) {
         }
         if (checked && self->result.outcome == OUTCOME_FAIL && cost < SLOW_RESTART_COST) {
             add_parent(self, &c);
+            cost += case_work(&c) / USUAL_WORK;
         }
         total += cost;
         quiet = cover_waiting(self) ? 0 : quiet + cost;

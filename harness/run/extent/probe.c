@@ -4,7 +4,8 @@
 #include "harness/case/validity.h"
 #include "harness/judge/key.h"
 
-enum { MOST_RESTARTS = 160, LARGEST_ATTR_TRIED = 48, SMALL_ERROR_ULP = 64, USUAL_WORK = 1 << 15 };
+enum { MOST_RESTARTS = 160, MOST_FAILED_WORK = 1 << 23 };
+enum { LARGEST_ATTR_TRIED = 48, SMALL_ERROR_ULP = 64, USUAL_WORK = 1 << 15 };
 
 char *key_within_scope(const char *key) {
     GString *text = g_string_new(key);
@@ -31,7 +32,7 @@ op_case *probe_draft(extent_probe *self) {
 }
 
 bool probe_is_spent(const extent_probe *self) {
-    return self->error != NULL || self->restarts > MOST_RESTARTS;
+    return self->error != NULL || self->restarts > MOST_RESTARTS || self->failed_work > MOST_FAILED_WORK;
 }
 
 bool is_keyed_by_symptom(const op_descriptor *op, const finding *found) {
@@ -71,6 +72,7 @@ probe_result probe_send(extent_probe *self) {
         return PROBE_UNSENT;
     }
     self->restarts += self->result.fatal_targets != 0;
+    self->failed_work += self->result.outcome == OUTCOME_FAIL ? case_work(c) : 0;
     self->listener(self->context, c, &self->result);
     g_autofree char *wanted = key_within_scope(self->found->key);
     bool fails = false;

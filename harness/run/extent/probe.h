@@ -20,6 +20,7 @@ typedef struct {
     op_case changed;
     verdict result;
     int restarts;
+    int64_t failed_work;        /* of the probes that failed, which MPFR had to confirm */
     double most[SUBJECT_COUNT]; /* the largest position and error of the finding so far */
     GError *error;
 } extent_probe;
