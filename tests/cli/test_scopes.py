@@ -1,10 +1,11 @@
 """Known entries with a scope, and --write-known."""
 
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, opfuzz, opfuzz_json, tensor, write_case
+from conftest import PROGRAM, ROOT, opfuzz, opfuzz_json, tensor, write_case
 
 KEY = "AddExample.wrong-value.ordinary-far"
 SMALL = ("--layout", "contiguous", "--max-elements", 300, "--no-shrink")
@@ -111,6 +112,17 @@ def test_a_list_is_written_after_the_nights_time_is_up():
     opfuzz("campaign", *slow, "--dtype", "float32", "--layout", "contiguous", "--max-elements", 2, "--time", 2,
            "--jobs", 1, "--engine", "libfuzzer", "--out", "night", "--write-known", "known.txt", status=1)
     assert "input x1" in Path("known.txt").read_text()
+
+
+def test_ctrl_c_in_the_middle_of_a_call_keeps_the_entries_so_far():
+    slow = scaled("slow.so", "usleep(2000) * 0 + (a < 0 ? 2 : 1)")
+    words = ["campaign", *slow, "--dtype", "float32", "--layout", "contiguous", "--max-elements", 2, "--runs", 3,
+             "--jobs", 1, "--engine", "libfuzzer", "--out", "night", "--write-known", "known.txt"]
+    with subprocess.Popen([PROGRAM, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as running:
+        assert any(line.startswith(b"measuring") for line in running.stderr)
+        running.send_signal(signal.SIGINT)
+        assert b"may lack entries" in running.stderr.read()
+    assert Path("known.txt").read_text().startswith("opfuzz-known 2")
 
 
 def test_a_fault_that_needs_a_whole_row_does_not_cover_one_that_needs_one_value():

@@ -326,6 +326,9 @@ GPtrArray *known_drafts_create(const draft_request *request, const GPtrArray *pa
         g_ptr_array_set_size(parents, 0);
         self.largest = 0;
     }
+    if (*request->interrupted) { /* a check that the signal cut short must not cost the entries so far */
+        g_clear_error(&self.error);
+    }
     if (self.error != NULL) {
         g_propagate_error(error, self.error);
         return NULL;
