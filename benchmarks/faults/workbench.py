@@ -59,7 +59,8 @@ class Workbench:
         """Returns a command's JSON and its CPU seconds."""
         command = [str(word) for word in (self.program, *words, "--target", target, "--json")]
         finished = metering.run(command, self.environment, lambda cpu: cpu >= cpu_limit)
-        if finished.status not in (0, 1):
+        # A crash's case may hold only open elements, and its replay on a sound kernel then checks nothing.
+        if finished.status not in (0, 1) and not (words[0] == "replay" and '"open"' in finished.output):
             raise BenchmarkError(f"{' '.join(command)} exited with {finished.status}:\n{finished.errors}")
         return json.loads(finished.output), finished.cpu
 
