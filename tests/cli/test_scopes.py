@@ -107,6 +107,15 @@ def test_a_campaign_is_green_with_the_list_that_it_wrote():
     opfuzz(*night, "--out", "second", "--seed", 2, "--known", "known.txt")
 
 
+def test_a_small_error_is_not_taken_to_end_at_a_long_size():
+    kernel = scaled("near.so", "n < 2000 ? 1 + 0x1p-22 : 1")
+    sums([1], [1], [2])
+    opfuzz("replay", "case.json", *kernel, "--write-known", "known.txt", status=1)
+    write_case("long.json", "AddExample", {name: tensor("float32", [5000], [1] * 5000) for name in ("x1", "x2")})
+    opfuzz("replay", "long.json", *scaled("near.so", "1 + 0x1p-22"), "--known", "known.txt")
+    opfuzz("replay", "long.json", *scaled("near.so", "1 + 0x1p-18"), "--known", "known.txt", status=1)
+
+
 def test_a_list_is_written_after_the_nights_time_is_up():
     slow = scaled("slow.so", "usleep(20) + (a < 0 ? 2 : 1)")
     opfuzz("campaign", *slow, "--dtype", "float32", "--layout", "contiguous", "--max-elements", 2, "--time", 2,

@@ -138,15 +138,33 @@ static void measure_layout(extent_probe *self) {
     }
 }
 
-/* An error of many ulp may still be small beside ordinary results, as where a difference cancels. */
+/* An error of many ulp may still be small beside ordinary results, as where a difference cancels. A known mistake's
+ * error grows with the result, and its key confines it already. */
 static void bound_errors(extent_probe *self) {
     double ulps = self->most[ON_ERROR_ULP];
     double absolute = bound_above(self->most[ON_ERROR_ABS], 16);
     if (isfinite(ulps)) {
         probe_add_range(self, ON_ERROR_ULP, -INFINITY, bound_above(ulps + 2, 1.5));
     }
-    if (isfinite(ulps) && ulps > SMALL_ERROR_ULP && absolute < 1) {
+    if (isfinite(ulps) && ulps > SMALL_ERROR_ULP && absolute < 1 && is_keyed_by_symptom(self->c->op, self->found)) {
         probe_add_range(self, ON_ERROR_ABS, -INFINITY, absolute);
+    }
+}
+
+/* An error of a few ulp comes and goes with the values, so it may seem to stop at some long size, or to skip some. */
+static void drop_chance_sizes(extent_probe *self) {
+    enum { LONG_SIZE = 256, FEW_RANGES = 4 };
+    for (guint i = self->scope->len; self->most[ON_ERROR_ULP] <= SMALL_ERROR_ULP && i-- > 0;) {
+        condition *limit = &g_array_index(self->scope, condition, i);
+        if (limit->subject < ON_ELEMENTS || limit->subject > ON_ROW_LENGTH) {
+            continue;
+        }
+        number_range *last = &limit->ranges[limit->range_count - 1];
+        if (limit->range_count > FEW_RANGES) {
+            g_array_remove_index(self->scope, i);
+        } else if (last->low < LONG_SIZE && last->high >= LONG_SIZE) {
+            last->high = INFINITY;
+        }
     }
 }
 
@@ -162,6 +180,7 @@ static void measure_all(extent_probe *self) {
     measure_sizes(self);
     measure_values(self);
     bound_errors(self);
+    drop_chance_sizes(self);
 }
 
 GArray *extent_measure(extent_probe *self, GError **error) {
@@ -170,14 +189,16 @@ GArray *extent_measure(extent_probe *self, GError **error) {
     self->scope = scope;
     note_samples(self, self->c, self->found);
     place_at_sample(&place, self->c, self->found, 0);
-    if (case_has_layout(self->c, "far")) {
+    /* An offset that wraps reads whatever lies there, so which values and sizes then fail is chance. */
+    bool far = case_has_layout(self->c, "far");
+    if (far) {
         add_word(self, ON_LAYOUT, "far");
     }
     if (case_broken_rule(self->c) != NULL || place_measure(&place, ON_ELEMENTS) == 0) {
         if (place_measure(&place, ON_ELEMENTS) <= 1) {
             probe_add_range(self, ON_ELEMENTS, 0, place_measure(&place, ON_ELEMENTS));
         }
-    } else if (extent_can_be_measured(session_settings(self->checking), self->found)) {
+    } else if (!far && extent_can_be_measured(session_settings(self->checking), self->found)) {
         measure_all(self);
     }
     for (int sample = 0; place_at_sample(&place, self->c, self->found, sample); sample++) {
