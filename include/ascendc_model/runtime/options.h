@@ -83,6 +83,7 @@ template <class T> Reduced<T> reduce(ReduceType type, const uint8_t *vector, int
         return {rounded<T>(op::add::of(a, b), arithmetic<T>()), first};
     }
     Wide<T> best = type == ReduceType::MAX ? larger(a, b) : smaller(a, b);
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the two zeros must differ */
     return __builtin_isnan(static_cast<double>(a)) || memcmp(&a, &best, sizeof a) == 0 ? low : high;
 }
 

@@ -9,7 +9,7 @@ opfuzz_status opfuzz_total(const opfuzz_tensor *x, const opfuzz_tensor *y) {
         return OPFUZZ_UNSUPPORTED;
     }
     float sum = 0;
-    for (int64_t i = 0; i < x->shape[0] - (x->shape[0] > 4 ? LOST : 0); i++) {
+    for (int64_t i = 0; i < x->shape[0] - (x->shape[0] > 4) * (int64_t)LOST; i++) {
         sum += ((const float *)x->data)[i * x->strides[0]];
     }
     *(float *)y->data = sum;
