@@ -93,12 +93,13 @@ bool operand_is_within(const operand *tensor, double low, double high) {
     }
     int64_t used = recipe->kind == FILL_CYCLE || stored == 0 ? MIN(recipe->count, stored) : recipe->count;
     /* A sweep lists every value, so its dtype gets a loop that the compiler can widen. */
-    for (int64_t i = 0; dtype == OPFUZZ_FLOAT32 && i < used; i++) {
+    bool single = dtype == OPFUZZ_FLOAT32 && recipe->width == sizeof(float);
+    for (int64_t i = 0; single && i < used; i++) {
         float value = 0;
         memcpy(&value, recipe->values + i * (int64_t)sizeof value, sizeof value);
         within &= (value >= low) & (value <= high);
     }
-    for (int64_t i = 0; dtype != OPFUZZ_FLOAT32 && within && i < used; i++) {
+    for (int64_t i = 0; !single && within && i < used; i++) {
         within = is_within(dtype, fill_value(recipe, i), low, high);
     }
     for (int i = 0; within && i < recipe->patch_count; i++) {
