@@ -138,3 +138,11 @@ def test_a_missing_program_is_named(monkeypatch):
     monkeypatch.setenv("PATH", ".")
     with pytest.raises(of.CannotRun, match="not on the PATH"):
         of.assert_admitted(X, lambda x: x, X)
+
+
+def test_one_pass_attention_may_overflow_before_it_meets_the_largest_score():
+    q, k = np.float32([[1]]), np.float32([[0], [0], [200]])
+    v = np.float32([[3e38, 1, 1], [3e38, 1, 1], [1, 1, 1]])
+    of.assert_admitted(np.float32([[np.nan, 1, 1]]), "attention", q, k, v)
+    with pytest.raises(AssertionError, match="does not admit"):
+        of.assert_admitted(np.float32([[1, np.nan, 1]]), "attention", q, k, v)
