@@ -80,8 +80,9 @@ def in_version_2(monkeypatch):
 
 def test_a_campaign_of_a_formula_carries_on(in_version_2):
     words = ["--op", "total.json", "--target", "total.c"]
-    assert set(verdicts("campaign/corpus", *words).values()) == {"pass"}
-    assert len(verdicts("campaign/corpus", *words)) == len(list(Path("campaign/corpus").iterdir()))
+    replayed = verdicts("campaign/corpus", *words)
+    assert set(replayed.values()) == {"pass"}
+    assert len(replayed) == len(list(Path("campaign/corpus").iterdir()))
     (after,) = opfuzz_json("campaign", *words, "--runs", 12, "--max-elements", 8, "--jobs", 1, "--out", "campaign",
                            "--engine", "libfuzzer", "--dtype", "float32")["targets"]
     assert [(each["key"], each["status"]) for each in after["findings"]] == [("total.wrong-value.needs-size", "fixed")]

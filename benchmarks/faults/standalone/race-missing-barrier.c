@@ -1,4 +1,5 @@
 /* Two threads share a single row of 2048 or more, and exchange its maximum and then its sum through two cells. */
+#define _DEFAULT_SOURCE /* for pthread_barrier_t */
 #define opfuzz_softmax sound_softmax
 #include "../formulas/softmax.c" /* NOLINT(bugprone-suspicious-include) */
 #undef opfuzz_softmax

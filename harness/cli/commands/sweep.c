@@ -80,10 +80,11 @@ static exit_status run(arguments *given, GError **error) {
     g_autoptr(sweep_journal) journal = journal_open(settings.folder, subject, error);
     settings.call = &call;
     settings.interrupted = catch_signals();
-    if (journal != NULL) {
-        sweep_remove_result(settings.folder);
+    if (journal == NULL) {
+        return STATUS_CANNOT_RUN;
     }
-    if (journal == NULL || !sweep_run(checking, journal, &settings, error)) {
+    sweep_remove_result(settings.folder);
+    if (!sweep_run(checking, journal, &settings, error)) {
         return STATUS_CANNOT_RUN;
     }
     fputs(isatty(STDERR_FILENO) ? "\r\033[K" : "", stderr);

@@ -97,11 +97,7 @@ static void try_places(alteration_search *self, const operand *input) {
 static bool samples_can_convince(const op_case *c, const finding *found) {
     int distinct = 0;
     for (int i = 0; i < found->sample_count; i++) {
-        int earlier = 0;
-        while (found->samples[earlier].got != found->samples[i].got) {
-            earlier++;
-        }
-        distinct += earlier == i;
+        distinct += !sample_repeats_a_result(found, i);
     }
     g_auto(op_case) cell = {0};
     case_isolate(&cell, c, found->slot, found->samples[found->sample_count - 1].index);

@@ -7,15 +7,19 @@
 
 enum { DRAWS_A_TIER = 48, WITNESSES = 8, MOST_WORK = 1 << 22 };
 
+bool sample_repeats_a_result(const finding *found, int sample) {
+    int earlier = 0;
+    while (found->samples[earlier].got != found->samples[sample].got) {
+        earlier++;
+    }
+    return earlier < sample;
+}
+
 int count_telling_samples(const op_case *c, const finding *found) {
     int count = 0;
     for (int i = 0; i < found->sample_count; i++) {
-        int earlier = 0;
-        while (found->samples[earlier].got != found->samples[i].got) {
-            earlier++;
-        }
         double value = scalar_to_double(c->operands[found->slot].dtype, found->samples[i].got);
-        count += earlier == i && isfinite(value) && value != 0;
+        count += !sample_repeats_a_result(found, i) && isfinite(value) && value != 0;
     }
     return count;
 }

@@ -111,6 +111,9 @@ uint32_t probe_gross_rules(cause_finder *self);
 
 /* chance.c: whether a mistake gives a finding only by chance. */
 
+/* Whether an earlier sample of the finding has the same bits. */
+bool sample_repeats_a_result(const finding *found, int sample);
+
 /* Makes `result` a copy of the valid call `c`, with what the mistake gives as its recordings. */
 typedef void mistaken_model(op_case *result, const op_case *c, const void *context);
 

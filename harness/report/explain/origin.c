@@ -48,8 +48,11 @@ static bool is_result_at(const output_survey *output, int64_t index, uint64_t bi
  * same: it is close to that, and it is far closer to that than to its own. Returns how many hold. */
 static int signs_of_result_at(const output_survey *output, int64_t index, int64_t own) {
     uint64_t bits = view_load(output->view, own);
-    if (output->computed != NULL || is_result_at(output, index, bits)) {
-        return is_result_at(output, index, bits) ? BOTH_SIGNS : 0;
+    if (is_result_at(output, index, bits)) {
+        return BOTH_SIGNS;
+    }
+    if (output->computed != NULL) {
+        return 0;
     }
     double got = scalar_to_double(output->view->dtype, bits);
     double distance = fabs(got - output->estimates[index].exact);

@@ -16,9 +16,9 @@ static const double first_soft_timeout = 0.5;
 static const double soft_timeout_after_hang = 0.03;
 static const double external_soft_timeout_after_hang = 1;
 
-/* Past the run's time: enough for one small call to prove hung under the default limit. */
 enum { RACE_TRIES = 100 };
 
+/* Past the run's time: enough for one small call to prove hung under the default limit. */
 static const double hang_overtime = 7;
 static const double longest_search = 60; /* for the circumstances of one finding */
 

@@ -72,6 +72,10 @@ void counts_add_skip(op_counts *totals, const char *reason) {
     add_reason(totals, reason, 1);
 }
 
+static int attr_place(attr_value value) {
+    return (int)MIN((uint64_t)value.integer - (uint64_t)MODE_LEAST_VALUE, MODE_VALUES - 1);
+}
+
 static int dtype_place(const operand *tensor) {
     return tensor->absent ? MODE_ABSENT : (int)(dtype_describe(tensor->dtype) - dtype_table);
 }
@@ -87,8 +91,7 @@ static void add_modes(dtype_counts *row, const op_case *c, const verdict *result
         row->operand_dtypes[slot][dtype_place(&c->operands[slot])]++;
     }
     for (int i = 0; i < c->op->attr_count; i++) {
-        uint64_t place = (uint64_t)c->attrs[i].integer - (uint64_t)MODE_LEAST_VALUE;
-        row->attrs[i][MIN(place, MODE_VALUES - 1)]++;
+        row->attrs[i][attr_place(c->attrs[i])]++;
     }
 }
 
@@ -115,7 +118,7 @@ static void add_classes(dtype_counts *row, const op_case *c, const verdict *resu
         classes.operand_dtypes[slot] = 1U << dtype_place(&c->operands[slot]);
     }
     for (int i = 0; !empty && i < c->op->attr_count; i++) {
-        uint64_t place = (uint64_t)c->attrs[i].integer - (uint64_t)MODE_LEAST_VALUE;
+        int place = attr_place(c->attrs[i]);
         classes.attrs[i] = place < MODE_VALUES - 1 ? UINT64_C(1) << place : 0;
     }
     bool specifies_nothing = result->outcome == OUTCOME_PASS && result->tally.judged + result->tally.open == 0;
