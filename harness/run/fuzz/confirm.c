@@ -162,7 +162,11 @@ static bool pursue(finding_list *findings, const job_event *event, examination *
         return true;
     }
     bool found = false;
-    if (findings->fruitless_searches[op] < MOST_FRUITLESS_SEARCHES) {
+    /* The search would fault a device again and again, and report only the fault that it ended on. */
+    bool faulted_device =
+        session_settings(context->checking)->targets[wanted->target].kind == TARGET_NPU &&
+        (wanted->kind == KIND_DEVICE_FAULT || wanted->kind == KIND_CRASH || wanted->kind == KIND_HANG);
+    if (!faulted_device && findings->fruitless_searches[op] < MOST_FRUITLESS_SEARCHES) {
         g_autoptr(GError) cause = NULL;
         context_begin_optional(context, MIN(context_seconds_left(context) + hang_overtime, longest_search));
         bool searched = search_circumstances(context, event, examined, wanted, failed_alone, &found, &cause);
@@ -172,7 +176,7 @@ static bool pursue(finding_list *findings, const job_event *event, examination *
         }
         found = found && searched;
     }
-    findings->fruitless_searches[op] += !found;
+    findings->fruitless_searches[op] += !found && !faulted_device;
     if (found && (finding_is_of_values(wanted) || finding_is_of_values(&examined->result.findings[0]))) {
         findings->circumstantial_targets[op] |= UINT32_C(1) << wanted->target;
     }
