@@ -14,7 +14,9 @@ os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")  # not the user's
 
 
 def opfuzz(*words, status=0, env=None, timeout=240):
-    """Runs a command and checks its exit status, unless `status` is None."""
+    """Runs a command and checks its exit status, unless `status` is None. Every search gets a seed."""
+    if words[:1] in (("fuzz",), ("campaign",)) and "--seed" not in words:
+        words = (words[0], "--seed", 1, *words[1:])
     result = subprocess.run(
         [str(PROGRAM), *map(str, words)],
         capture_output=True,

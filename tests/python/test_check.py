@@ -61,7 +61,7 @@ def test_a_kernel_that_declines_everything_has_not_passed():
 
 def test_a_dtype_that_was_asked_for_and_never_checked_has_not_passed():
     with pytest.raises(of.CannotRun, match="nothing was checked in bfloat16"):
-        of.check(lambda x: np.maximum(x, 0), "relu", runs=30, max_elements=16, dtype=["float32", "bfloat16"])
+        of.check(lambda x: np.maximum(x, np.float32(0)), "relu", runs=30, **SCOPE | {"dtype": ["float32", "bfloat16"]})
 
 
 def test_pytest_replays_a_failure_first():
