@@ -221,6 +221,18 @@ void breed_values(draft *d) {
     fills_finish(d);
 }
 
+void breed_variant(draft *d) {
+    draft_lift(d);
+    bool values_only = pick_percent(&d->random, 20);
+    if (!values_only) {
+        mutate_structure(d);
+    }
+    draft_settle(d);
+    if (values_only || !fills_present(d) || pick_percent(&d->random, 50)) {
+        fills_generate(d);
+    }
+}
+
 static bool finish(draft *d, const work_order *order) {
     fills_finish(d);
     drop_empty_data(d);

@@ -13,6 +13,9 @@ bool breed(draft *d, draft *second_parent, const reservoir *parents, const work_
 /* Gives `d->call` new values, and keeps the rest. */
 void breed_values(draft *d);
 
+/* Makes one small change to `d->call`. */
+void breed_variant(draft *d);
+
 /* Tries hard for a small valid call that the settings admit. False if it found none. */
 bool breed_small(draft *d, const op_descriptor *op);
 

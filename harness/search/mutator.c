@@ -13,9 +13,8 @@ enum {
     PROBE_PERCENT = 10,
     /* Without feedback, this many children in a hundred become parents, whatever they did. */
     BLIND_PARENT_PERCENT = 5,
-    /* Nanoseconds for a trace, and for each comparison in it. */
-    TRACE_COST = 60000,
-    COMPARISON_COST = 12,
+    /* Traced calls that start afresh, and so show comparisons that no step has led to. */
+    ORDINARY_PERCENT = 10,
 };
 
 struct mutator {
@@ -25,8 +24,8 @@ struct mutator {
     unsupported_filter unsupported_filter;
     draft child;
     draft second_parent;
+    call_tracer tracing;
     comparison_walk *walks[OP_LIMIT];
-    work_order order;    /* of the last child */
     uint64_t child_hash; /* of the last child */
     uint64_t first_seed;
     bool declined_any;
@@ -72,29 +71,29 @@ static void offer(mutator *self, engine_input input) {
     }
 }
 
-bool mutator_wants_trace(const mutator *self, engine_input input) {
-    return self->order.kind == SHARE_TRACED && XXH3_64bits(input.bytes, input.size) == self->child_hash;
-}
-
-void mutator_learn_trace(mutator *self, const op_case *c, const comparison_log *log) {
-    walk_learn(self->walks[c->op->number], c, log);
-    schedule_charge(&self->schedule, &self->order, TRACE_COST + COMPARISON_COST * (double)log->made);
+void mutator_use_tracer(mutator *self, call_tracer tracing) {
+    self->tracing = tracing;
 }
 
 static bool breed_traced(mutator *self, const work_order *order) {
     draft *d = &self->child;
     comparison_walk **walk = &self->walks[order->op->number];
-    *walk = *walk != NULL ? *walk : walk_create();
-    d->least_work = 0;
-    d->most_work = order->high;
+    *walk = *walk != NULL ? *walk : walk_create(self->tracing);
+    bool made = (order->kind == SHARE_TRACED_LONG && walk_take_long(*walk, d, order->high)) ||
+                (!pick_percent(&d->random, ORDINARY_PERCENT) && walk_step(*walk, d));
     /* A large constant multiplies the size, so most walks start tiny. */
     work_order start = {order->op, SHARE_SMALL, 2, MIN(order->high, pick_percent(&d->random, 80) ? 24 : 512), 0};
-    return walk_step(*walk, d) || breed(d, &self->second_parent, self->parents, &start);
+    if (!made && breed(d, &self->second_parent, self->parents, &start)) {
+        walk_learn(*walk, d);
+        made = true;
+    }
+    schedule_charge(&self->schedule, order, walk_take_cost(*walk));
+    return made;
 }
 
 static size_t make_child(mutator *self, const work_order *order, uint8_t *child, size_t capacity) {
     draft *d = &self->child;
-    bool traced = order->kind == SHARE_TRACED; /* what a declined call was compared with shows the way in */
+    bool traced = order->kind >= SHARE_TRACED; /* what a declined call was compared with shows the way in */
     bool filtered =
         self->declined_any && order->kind != SHARE_INVALID && !traced && !pick_percent(&d->random, PROBE_PERCENT);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
@@ -123,13 +122,13 @@ size_t mutator_mutate(mutator *self, engine_input parent, engine_input other, ui
     offer(self, parent);
     self->child.random.state = random_mix(self->child.random.state ^ seed);
     self->first_seed = self->first_seed != 0 ? self->first_seed : random_mix(seed);
-    self->order = schedule_next(&self->schedule);
+    work_order order = schedule_next(&self->schedule);
     /* Short runs and parallel jobs must not all see the same few real sizes. */
-    if (self->order.kind == SHARE_MODEL || (self->order.kind == SHARE_WIDE && self->order.turn > 0)) {
-        self->order.turn += (uint16_t)self->first_seed;
+    if (order.kind == SHARE_MODEL || (order.kind == SHARE_WIDE && order.turn > 0)) {
+        order.turn += (uint16_t)self->first_seed;
     }
-    size_t size = make_child(self, &self->order, child, capacity);
-    schedule_charge(&self->schedule, &self->order, schedule_cost(&self->settings, &self->child.call));
+    size_t size = make_child(self, &order, child, capacity);
+    schedule_charge(&self->schedule, &order, schedule_cost(&self->settings, &self->child.call));
     self->child_hash = XXH3_64bits(child, size);
     if (self->settings.no_feedback && pick_percent(&self->child.random, BLIND_PARENT_PERCENT)) {
         reservoir_offer(self->parents, (engine_input){child, size});

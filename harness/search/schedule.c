@@ -35,7 +35,8 @@ static const struct {
     [SHARE_LONGEST] = {16, 1000, 1 << 24, 1 << 24},
     [SHARE_MODEL] = {6, 300, 1 << 13, 1 << 21},
     [SHARE_WIDE] = {12, 1500, 1 << 23, 1 << 25},
-    [SHARE_TRACED] = {15, 200, 1, 1 << 22},
+    [SHARE_TRACED] = {20, 100, 1, 1 << 15},
+    [SHARE_TRACED_LONG] = {20, 200, 1 << 15, 1 << 24},
 };
 
 static int64_t native_cost(const op_descriptor *op) {
@@ -57,7 +58,7 @@ static int share_of(const search_settings *settings, const op_descriptor *op, sh
         kinds[kind].low >= most_elements(settings)) {
         return 0;
     }
-    if (kind == SHARE_TRACED &&
+    if (kind >= SHARE_TRACED &&
         (!settings->traceable || settings->no_feedback || (settings->ignored_feedback & FEEDBACK_COMPARISONS) != 0)) {
         return 0;
     }
@@ -125,10 +126,10 @@ work_order schedule_next(schedule *self) {
         }
     }
     int64_t high = MIN(kinds[best].high, most_elements(self->settings));
-    if (best == SHARE_TRACED) {
+    if (best == SHARE_TRACED_LONG) {
         /* One large constant must not hold up all the others, so a case may cost about as much as all before it. */
-        high = MIN(high, kinds[SHARE_TILED].high +
-                             (int64_t)(MAX(self->spent[number][best], 0) / element_cost(self->settings, op)));
+        high = MIN(high, kinds[SHARE_LARGE].high +
+                             (int64_t)(2 * MAX(self->spent[number][best], 0) / element_cost(self->settings, op)));
     }
     return (work_order){op, best, kinds[best].low, high, self->turns[number][best]++};
 }

@@ -9,15 +9,16 @@
 typedef enum {
     SHARE_SMALL,
     SHARE_INVALID,
-    SHARE_FAR,     /* a few elements, spread past 2^31 and 2^32 */
-    SHARE_MEDIUM,  /* several vectors and rows */
-    SHARE_TILED,   /* several tiles, each way */
-    SHARE_LARGE,   /* past 2^15 and 2^16 */
-    SHARE_LONG,    /* past the sizes at which kernels turn to threads and streaming stores */
-    SHARE_LONGEST, /* past 2^24 */
-    SHARE_MODEL,   /* a few rows of a public model's size, or an axis past a launch limit */
-    SHARE_WIDE,    /* two large extents together */
-    SHARE_TRACED,  /* steered by what the target compares */
+    SHARE_FAR,         /* a few elements, spread past 2^31 and 2^32 */
+    SHARE_MEDIUM,      /* several vectors and rows */
+    SHARE_TILED,       /* several tiles, each way */
+    SHARE_LARGE,       /* past 2^15 and 2^16 */
+    SHARE_LONG,        /* past the sizes at which kernels turn to threads and streaming stores */
+    SHARE_LONGEST,     /* past 2^24 */
+    SHARE_MODEL,       /* a few rows of a public model's size, or an axis past a launch limit */
+    SHARE_WIDE,        /* two large extents together */
+    SHARE_TRACED,      /* steered by what the target compares */
+    SHARE_TRACED_LONG, /* the long calls that this steering has come to */
     SHARE_COUNT,
 } share_kind;
 

@@ -61,9 +61,14 @@ void mutator_resume(mutator *self, uint64_t seed);
  * fewer of those that the target declines. */
 void mutator_learn(mutator *self, const op_case *c, bool declined);
 
-/* Whether this is the latest child, and the mutator would like to hear what the target compares in it. */
-bool mutator_wants_trace(const mutator *self, engine_input input);
-void mutator_learn_trace(mutator *self, const op_case *c, const comparison_log *log);
+/* Makes a call without judging it, and tells what the target compared. The log lasts until the next trace. */
+typedef struct {
+    const comparison_log *(*trace)(void *context, engine_input input);
+    void *context;
+} call_tracer;
+
+/* Settings that are `traceable` need this before the first child. */
+void mutator_use_tracer(mutator *self, call_tracer tracing);
 
 enum { FEATURE_COUNT = 1 << 14 };
 

@@ -70,8 +70,8 @@ static GStrv compose_command(const char *source, GStrv user_flags, plugin_flavou
     g_strv_builder_add_many(words, declare, "-I", headers, "-I", own_folder, source, NULL);
     g_strv_builder_addv(words, (const char **)user_flags);
     if (flavour == BUILD_FOR_TRACING) {
-        /* The optimiser would fold constants into other ones. */
-        g_strv_builder_add_many(words, "-O0", "-g0", "-fno-sanitize=all", "-w", NULL);
+        /* The optimiser would fold constants into other ones. A frame tells whose call a comparison serves. */
+        g_strv_builder_add_many(words, "-O0", "-g0", "-fno-omit-frame-pointer", "-fno-sanitize=all", "-w", NULL);
     }
     g_strv_builder_add(words, "-lm");
     return g_strv_builder_end(words);

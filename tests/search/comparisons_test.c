@@ -4,13 +4,18 @@
 
 #include "tests/search/children.h"
 
-enum { MOST_TRACES = 1500 };
+enum { MOST_TRACES = 4000 };
 
 static comparison_log trace;
 
 static bool equals(uint32_t key, int64_t observed, int64_t wanted) {
-    trace.entries[trace.count++] = (comparison){key, observed == wanted, true, wanted, {observed, observed}};
+    trace.entries[trace.count++] = (comparison){key, side_bit(observed, wanted), true, wanted, {observed, observed}};
     return observed == wanted;
+}
+
+static bool exceeds(uint32_t key, int64_t observed, int64_t limit) {
+    equals(key, observed, limit);
+    return observed > limit;
 }
 
 static int64_t extent(const op_case *c, int depth) {
@@ -35,6 +40,21 @@ static bool count_of_tiles(const op_case *c) {
     return equals(1, (operand_count(c->operands) + 63) / 64, 777);
 }
 
+static bool past_two_limits(const op_case *c) {
+    return exceeds(1, extent(c, 0), 3000) && exceeds(2, extent(c, 1), 90) && equals(3, extent(c, 2), 1);
+}
+
+static bool whole_blocks(const op_case *c) {
+    return case_work(c) > 0 && equals(1, extent(c, 0) % 96, 0) && equals(2, extent(c, 1) % 64, 0) &&
+           equals(3, extent(c, 0) / 96, 7);
+}
+
+/* The last condition is hidden from the trace, so only variants of a call that came that far can meet it. */
+static bool untraced_behind_constants(const op_case *c) {
+    return equals(1, extent(c, 0), 83) && equals(2, extent(c, 1), 19) && c->operands[0].dtype == OPFUZZ_INT32 &&
+           !operand_is_dense(&c->operands[1]);
+}
+
 static bool padded_stride(const op_case *c) {
     return c->operands[0].rank == 2 && extent(c, 0) < 100 && equals(1, c->operands[0].strides[0], 9001);
 }
@@ -51,20 +71,32 @@ static bool axis_of_high_rank(const op_case *c) {
            equals(3, c->operands[CUMMIN_SELF].dtype, OPFUZZ_INT16);
 }
 
-/* Only the traced cases count, so chance is of little help. */
+typedef struct {
+    bool (*target)(const op_case *c);
+    int traces;
+} made_up_tracer;
+
+static const comparison_log *trace_made_up(void *context, engine_input input) {
+    made_up_tracer *self = context;
+    g_auto(op_case) c = {0};
+    assert_true(wire_decode(input.bytes, input.size, INT64_MAX, &c, NULL));
+    trace.count = 0;
+    self->target(&c);
+    self->traces++;
+    return &trace;
+}
+
+/* It must be a child that gets there, since only those are judged. */
 static void expect_reached(op_set ops, bool (*target)(const op_case *c)) {
     g_autoptr(child_source) run =
-        child_source_create((search_settings){.ops = ops, .traceable = true, .max_elements = 1 << 17});
-    mutator_resume(run->mutator, 1);
+        child_source_create((search_settings){.ops = ops, .traceable = true, .max_elements = 1 << 19});
+    made_up_tracer tracing = {target, 0};
+    mutator_use_tracer(run->mutator, (call_tracer){trace_made_up, &tracing});
     bool reached = false;
-    for (int traces = 0; !reached && traces < MOST_TRACES;) {
+    while (!reached && tracing.traces < MOST_TRACES) {
         const op_case *c = child_source_next(run);
-        if (mutator_wants_trace(run->mutator, (engine_input){run->bytes, run->size})) {
-            trace.count = 0;
-            reached = target(c);
-            mutator_learn_trace(run->mutator, c, &trace);
-            traces++;
-        }
+        trace.count = 0;
+        reached = target(c);
     }
     assert_true(reached);
 }
@@ -77,6 +109,15 @@ static void constants_are_tried_as_extents(UNUSED_STATE) {
     expect_reached(ONLY(add_example), count_of_tiles);
 }
 
+static void limits_are_passed_and_divisors_met(UNUSED_STATE) {
+    expect_reached(ONLY(add_example), past_two_limits);
+    expect_reached(ONLY(xlog1py), whole_blocks);
+}
+
+static void a_call_that_few_others_follow_is_varied(UNUSED_STATE) {
+    expect_reached(ONLY(add_example), untraced_behind_constants);
+}
+
 static void and_as_strides_values_attributes_and_dtypes(UNUSED_STATE) {
     expect_reached(ONLY(add_example), padded_stride);
     expect_reached(ONLY(xlog1py), value);
@@ -86,6 +127,8 @@ static void and_as_strides_values_attributes_and_dtypes(UNUSED_STATE) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(constants_are_tried_as_extents),
+        cmocka_unit_test(limits_are_passed_and_divisors_met),
+        cmocka_unit_test(a_call_that_few_others_follow_is_varied),
         cmocka_unit_test(and_as_strides_values_attributes_and_dtypes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

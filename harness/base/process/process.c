@@ -1,5 +1,7 @@
 #include "harness/base/process/process.h"
 
+#include "harness/base/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -122,6 +124,11 @@ bool process_wait(process *child, double seconds) {
 
 int process_status(const process *child) {
     return child->status;
+}
+
+guint process_own_thread_count(void) {
+    g_autoptr(GPtrArray) threads = folder_list("/proc/self/task");
+    return threads->len;
 }
 
 char *process_describe_status(int wait_status) {

@@ -55,6 +55,9 @@ void process_kill(process *child);
 /* As waitpid gave it, once the child has ended. */
 int process_status(const process *child);
 
+/* Of this process. */
+guint process_own_thread_count(void);
+
 /* "was killed by SIGSEGV" or "exited with status 1". Free it. */
 char *process_describe_status(int wait_status);
 

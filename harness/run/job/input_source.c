@@ -26,6 +26,7 @@ input_source *input_source_create(const exchange *link) {
     self->link = link;
     self->changes = mutator_create(&link->run->orders.search);
     self->tracing = tracer_create(link->run);
+    mutator_use_tracer(self->changes, (call_tracer){tracer_trace, self->tracing});
     self->random.state = link->job->seed;
     self->twins = twin_maker_create(&link->run->orders.search, link->job->seed);
     self->inherited = link->run->orders.corpus.count;
@@ -87,10 +88,6 @@ static void learn(input_source *self) {
     engine_input last = {job->input, job->size};
     if (job->has_last_outcome && decode(self, last)) {
         mutator_learn(self->changes, &self->c, job->last_outcome == OUTCOME_SKIP);
-        /* The build for tracing has no sanitizer, so it gets only what did no harm. */
-        if (job->last_outcome != OUTCOME_FAIL && mutator_wants_trace(self->changes, last)) {
-            mutator_learn_trace(self->changes, &self->c, tracer_trace(self->tracing, last));
-        }
     }
     job->has_last_outcome = false;
 }

@@ -1,6 +1,6 @@
 #include "harness/run/job/runner.h"
 
-#include "harness/base/files.h"
+#include "harness/base/process/process.h"
 #include "harness/base/random.h"
 #include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
@@ -59,20 +59,15 @@ static bool preload(runner *self, GError **error) {
     return self->preloaded != NULL;
 }
 
-static guint thread_count(void) {
-    g_autoptr(GPtrArray) threads = folder_list("/proc/self/task");
-    return threads->len;
-}
-
 runner *runner_create(const exchange *link, const edge_counters *live) {
     runner *self = g_new0(runner, 1);
     self->link = link;
     self->settings = link->run->orders.checking[link->job->engine];
     self->uses_device = has_target_kind(&self->settings, TARGET_NPU);
     g_autoptr(GError) error = NULL;
-    guint threads = thread_count();
+    guint threads = process_own_thread_count();
     self->showing = preload(self, &error) ? feedback_create(link, live, &error) : NULL;
-    link->job->load_started_threads = thread_count() > threads;
+    link->job->load_started_threads = process_own_thread_count() > threads;
     if (self->showing == NULL) {
         finish(self, error);
         g_clear_pointer(&self, g_free);

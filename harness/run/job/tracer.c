@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-enum { MOST_STARTS = 3, POLLS_A_SECOND = 20, BUILD_SECONDS = 120, TRACE_SECONDS = 10 };
+enum { MOST_STARTS = 3, POLLS_A_SECOND = 20, BUILD_SECONDS = 120, ANSWER_SECONDS = 5 * TRACE_SECONDS };
 
 struct tracer {
     const run_state *run;
@@ -67,12 +67,14 @@ static void start(tracer *self) {
     }
 }
 
-const comparison_log *tracer_trace(tracer *self, engine_input input) {
+const comparison_log *tracer_trace(void *context, engine_input input) {
+    tracer *self = context;
     if (self->child == NULL && self->starts < MOST_STARTS) {
         start(self);
     }
-    if (self->child == NULL || !ask(self, input.bytes, input.size, TRACE_SECONDS)) {
+    if (self->child == NULL || !ask(self, input.bytes, input.size, ANSWER_SECONDS)) {
         self->log.made = self->log.count = 0;
+        self->log.ending = TRACE_WHOLE;
     }
     self->log.count = CLAMP(self->log.count, 0, MOST_COMPARISONS);
     return &self->log;

@@ -11,7 +11,8 @@ typedef struct tracer tracer;
 tracer *tracer_create(const run_state *run);
 void tracer_destroy(tracer *self);
 
-/* The log is valid until the next trace. It is empty if the plug-in cannot be traced. */
-const comparison_log *tracer_trace(tracer *self, engine_input input);
+/* For a call_tracer, whose context is the tracer. The log is valid until the next trace. It is empty if the plug-in
+ * cannot be traced. */
+const comparison_log *tracer_trace(void *context, engine_input input);
 
 #endif

@@ -1,186 +1,215 @@
 #include "harness/search/comparisons/walk.h"
 
+#include "harness/case/limits.h"
 #include "harness/case/wire.h"
+#include "harness/search/breeding.h"
 #include "harness/search/comparisons/edits.h"
+#include "harness/search/comparisons/goals.h"
 #include "harness/search/pick.h"
 #include "harness/search/values/fills.h"
 
-#include <math.h>
-
 enum {
-    STEPS = 8,       /* after the last new comparison */
-    MOST_STEPS = 40, /* in all */
-    ATTEMPTS = 12,
-    NEARBY = 3,
-    TINY = 16,
-    /* Effort is counted in small cases. */
-    ELEMENTS_A_STEP = 1 << 12,
-    COMPARISONS_A_STEP = 1 << 14,
-    CREDIT = 24,
+    STEPS = 12, /* before an ordinary call */
+    MOST_WORK = 1 << 24,
+    /* Nanoseconds for a trace, for each comparison in it, and for each byte of its tensors. */
+    TRACE_COST = 60000,
+    COMPARISON_COST = 12,
+    BYTE_COST = 1,
+    STEP_COST = 400000, /* about that of a usual step */
 };
-
-/* All that is known of one comparison. */
-typedef struct {
-    int64_t wanted;
-    int64_t first_observed;
-    bool is_constant; /* as far as is known; only those are goals */
-    bool varies;
-    bool ever_met;
-    int64_t effort;  /* spent on it; the least goes next */
-    GBytes *witness; /* until it is met, a case that reached it: the first, or a tiny one */
-} goal_state;
 
 struct comparison_walk {
-    GHashTable *goals; /* of goal_state, by key */
-    op_case c;
-    comparison_log log;
-    int steps_left;
-    int steps_taken;
-    int focus;        /* the place in the log of what the walk last came closer to, or returned to; or -1 */
-    goal_state *goal; /* of the latest case, or NULL for an ordinary one */
-    double distance;  /* from the goal before that case; infinite for its witness */
+    call_tracer tracing;
+    goal_table *goals;
+    const comparison_log *log; /* of the latest step, or NULL if that was not traced */
+    double cost;
+    uint8_t encoded[WIRE_ENGINE_LIMIT];
 };
 
-static void free_goal(void *goal) {
-    g_bytes_unref(((goal_state *)goal)->witness);
-    g_free(goal);
-}
-
-comparison_walk *walk_create(void) {
+comparison_walk *walk_create(call_tracer tracing) {
     comparison_walk *self = g_new0(comparison_walk, 1);
-    self->goals = g_hash_table_new_full(NULL, NULL, NULL, free_goal);
+    self->tracing = tracing;
+    self->goals = goal_table_create();
     return self;
 }
 
 void walk_destroy(comparison_walk *self) {
     if (self != NULL) {
-        case_release(&self->c);
-        g_hash_table_unref(self->goals);
+        goal_table_destroy(self->goals);
         g_free(self);
     }
 }
 
-static goal_state *goal_of(const comparison_walk *self, const comparison *entry) {
-    return g_hash_table_lookup(self->goals, GUINT_TO_POINTER(entry->key));
-}
-
-static double distance(const comparison *entry) {
-    return entry->met ? 0 : fabs((double)entry->wanted - (double)entry->observed[0]);
-}
-
-/* What has been met before matters mostly beside the focus, since the tests of one expression must hold together. */
-static const comparison *choose_goal(const comparison_walk *self, rng *random) {
-    bool prefer_nearby = self->focus >= 0 && pick_percent(random, 70);
-    const comparison *best = NULL;
-    double least = INFINITY;
-    for (int i = 0; i < self->log.count; i++) {
-        const comparison *entry = &self->log.entries[i];
-        const goal_state *goal = entry->met ? NULL : goal_of(self, entry);
-        if (goal != NULL && goal->is_constant) {
-            double weight = prefer_nearby && ABS(i - self->focus) <= NEARBY ? 0.1 : goal->ever_met ? 8 : 1;
-            double score = weight * ((double)goal->effort + 1 + random_fraction(random));
-            best = score < least ? entry : best;
-            least = MIN(score, least);
-        }
+/* Returns whether the call is worth judging. */
+static bool trace(comparison_walk *self, draft *d, const comparison_goal *wanted) {
+    size_t size = wire_encode(&d->call, self->encoded, sizeof self->encoded);
+    if (size > sizeof self->encoded || !search_admits(d->settings, &d->call)) {
+        return false;
     }
-    return best;
+    self->log = self->tracing.trace(self->tracing.context, (engine_input){self->encoded, size});
+    self->cost += TRACE_COST + COMPARISON_COST * (double)self->log->made + BYTE_COST * (double)case_memory(&d->call) +
+                  (self->log->ending == TRACE_TIMED_OUT ? 1e9 * TRACE_SECONDS : 0);
+    return goal_table_learn(self->goals, &d->call, self->log, wanted, &d->random) || self->log->ending != TRACE_WHOLE;
 }
 
-/* The number itself; a neighbour, to pass a limit; or a multiple, by a small number or by another that is compared. */
-static int64_t choose_aim(const comparison_walk *self, rng *random, const goal_state *goal) {
-    int64_t wanted = goal->wanted;
-    int64_t other = self->log.entries[random_below(random, self->log.count)].wanted;
-    if (pick_percent(random, goal->ever_met ? 50 : 90) || wanted < 0 || wanted > INT32_MAX) {
+static bool go_to(draft *d, const traced_call *call) {
+    d->least_work = 0;
+    d->most_work = INT32_MAX; /* a call that is cut down to size would miss its aim */
+    return wire_decode(g_bytes_get_data(call->encoded, NULL), g_bytes_get_size(call->encoded), INT64_MAX, &d->call,
+                       NULL);
+}
+
+/* Past a limit, it is mostly the next number. A multiple keeps to a rule of alignment that was tested before. */
+static int64_t aim_at(const traced_call *call, int place, comparison_side side, rng *random) {
+    int64_t wanted = call->entries[place].wanted;
+    if (side == SIDE_EQUAL || wanted < 0 || wanted > INT32_MAX) {
         return wanted;
     }
-    int64_t aims[] = {wanted + 1,
-                      wanted + 1,
-                      wanted + 1,
-                      wanted - 1,
-                      wanted * pick_between(random, 2, 4),
-                      wanted * CLAMP(other, 1, INT32_MAX)};
-    return PICK(random, aims);
+    int64_t unit = INT64_C(1) << pick_between(random, 3, 7);
+    int64_t other = call->entries[random_below(random, call->count)].wanted;
+    int64_t below[] = {wanted - 1, wanted / 2, 1};
+    int64_t above[] = {wanted + 1, wanted + 1, wanted + 1, (wanted / unit + 1) * unit,
+                       wanted * (other > 1 && other < 64 ? other : 2)};
+    return side == SIDE_BELOW ? PICK(random, below) : PICK(random, above);
 }
 
-/* A comparison deep in the target is seldom reached by chance, so half of the walks start where one was. */
-static bool return_to_witness(comparison_walk *self, draft *d) {
-    GHashTableIter all;
-    void *value = NULL;
-    goal_state *best = NULL;
-    for (g_hash_table_iter_init(&all, self->goals); g_hash_table_iter_next(&all, NULL, &value);) {
-        goal_state *goal = value;
-        best = goal->witness != NULL && (best == NULL || goal->effort < best->effort) ? goal : best;
+static bool is_affordable(const draft *d, const traced_call *start) {
+    return case_work(&d->call) <= 4 * start->work + SHORT_CALL_WORK;
+}
+
+static bool edit_from(draft *d, const traced_call *call, int place, int64_t aim) {
+    return go_to(d, call) && edit_toward(d, PICK(&d->random, call->entries[place].observed), aim);
+}
+
+/* A guess is often wrong, so one that makes the call much dearer is first tried on a small scale. */
+static bool approach(draft *d, const traced_call *call, int place, comparison_side side) {
+    int64_t observed = CLAMP(call->entries[place].observed[0], 0, INT32_MAX);
+    return edit_from(d, call, place, aim_at(call, place, side, &d->random)) &&
+           (is_affordable(d, call) ||
+            (edit_from(d, call, place, observed + 1 + MAX(observed, 1)) && is_affordable(d, call)));
+}
+
+/* Without a branch between them, two tests are both made on every call, and only their nearness ties them. */
+static bool approach_neighbour(draft *d, const comparison_goal *goal) {
+    int first = MAX(goal->place - NEARBY_COMPARISONS, 0);
+    uint32_t unmet = 0;
+    for (int place = first; place < MIN(goal->place + NEARBY_COMPARISONS + 1, goal->start->count); place++) {
+        bool is_met = (goal->start->entries[place].sides & 1 << SIDE_EQUAL) != 0;
+        unmet |= (uint32_t)(place != goal->place && !is_met) << (place - first);
     }
-    self->goal = pick_percent(&d->random, 50) ? best : NULL;
-    self->distance = INFINITY;
-    return self->goal != NULL && wire_decode(g_bytes_get_data(best->witness, NULL), g_bytes_get_size(best->witness),
-                                             INT64_MAX, &d->call, NULL);
+    comparison_side side = pick_percent(&d->random, 80) ? SIDE_EQUAL : SIDE_ABOVE;
+    return unmet != 0 && approach(d, goal->start, first + pick_bit(&d->random, unmet), side);
+}
+
+static bool vary(draft *d, const traced_call *call) {
+    if (!go_to(d, call)) {
+        return false;
+    }
+    if (pick_percent(&d->random, call->work > SHORT_CALL_WORK ? 40 : 20)) {
+        draft_lift(d);
+        edit_widen(d);
+        breed_values(d);
+    } else {
+        breed_variant(d);
+    }
+    return is_affordable(d, call);
+}
+
+/* A start that is cheaper makes every later step from it so. */
+static bool thin_out(draft *d, const traced_call *call) {
+    if (!go_to(d, call)) {
+        return false;
+    }
+    draft_lift(d);
+    edit_thin_out(d, -1);
+    return case_work(&d->call) < call->work;
+}
+
+static bool make_step(draft *d, const comparison_goal *goal) {
+    if (goal->start->work > WORK_WORTH_THINNING && pick_percent(&d->random, 30) && thin_out(d, goal->start)) {
+        return true;
+    }
+    if (!goal->reached && pick_percent(&d->random, 85)) {
+        return approach(d, goal->start, goal->place, goal->side);
+    }
+    return (goal->reached && pick_percent(&d->random, 30) && approach_neighbour(d, goal)) || vary(d, goal->start);
+}
+
+static void finish_values(draft *d) {
+    if (!fills_present(d)) {
+        fills_generate(d);
+    }
+    fills_finish(d);
+}
+
+/* Returns whether the step in `d->call` is worth judging. */
+static bool trace_step(comparison_walk *self, draft *d, const comparison_goal *goal) {
+    self->log = NULL;
+    if (case_work(&d->call) > MOST_WORK) {
+        return false;
+    }
+    finish_values(d);
+    return trace(self, d, goal);
+}
+
+/* A guess that moved the number and missed, as with a wrong tile size, is mostly right the second time. */
+static bool correct(comparison_walk *self, draft *d, const comparison_goal *goal, comparison before) {
+    for (int i = 0; !goal->reached && goal->start != NULL && self->log != NULL && i < self->log->count; i++) {
+        const comparison *entry = &self->log->entries[i];
+        if (entry->key == before.key && entry->observed[0] != before.observed[0]) {
+            return edit_toward(d, entry->observed[0], aim_at(goal->start, goal->place, goal->side, &d->random));
+        }
+    }
+    return false;
 }
 
 bool walk_step(comparison_walk *self, draft *d) {
-    bool going_on = self->steps_left-- > 0 && self->steps_taken++ < MOST_STEPS;
-    for (int attempt = 0; going_on && attempt < ATTEMPTS; attempt++) {
-        const comparison *entry = choose_goal(self, &d->random);
-        if (entry == NULL) {
+    for (int step = 0; step < STEPS; step++) {
+        comparison_goal *goal = goal_table_next(self->goals);
+        if (goal == NULL) {
             break;
         }
-        goal_state *goal = goal_of(self, entry);
-        /* A long case must be saved up for, and one for a comparison that was met already gets no credit. */
-        int64_t affordable = (++goal->effort + (goal->ever_met ? 0 : CREDIT)) * ELEMENTS_A_STEP;
-        case_copy(&d->call, &self->c);
-        if (edit_toward(d, PICK(&d->random, entry->observed), choose_aim(self, &d->random, goal)) &&
-            case_work(&d->call) <= MIN(affordable, d->most_work)) {
-            fills_finish(d);
-            self->goal = goal;
-            self->distance = distance(entry);
+        comparison before = goal->start->entries[goal->place];
+        double cost_before = self->cost;
+        bool is_worth_judging = make_step(d, goal) && (trace_step(self, d, goal) ||
+                                                       (correct(self, d, goal, before) && trace_step(self, d, goal)));
+        bool is_judged = is_worth_judging && case_work(&d->call) <= SHORT_CALL_WORK;
+        double cost = self->cost - cost_before + (is_judged ? schedule_cost(d->settings, &d->call) : 0);
+        goal->steps++;
+        goal->effort += 1 + cost / STEP_COST;
+        if (is_judged) {
             return true;
         }
     }
-    self->steps_left = 0;
-    return return_to_witness(self, d);
+    return false;
 }
 
-/* A variable counts as a constant once it has kept its value while the other side changed. Returns whether this one
- * has just become a goal. */
-static bool note(comparison_walk *self, const comparison *entry, const op_case *c, GBytes **encoded) {
-    goal_state *goal = goal_of(self, entry);
-    if (goal == NULL) {
-        goal = g_memdup2(&(goal_state){.wanted = entry->wanted, .first_observed = entry->observed[0]}, sizeof *goal);
-        g_hash_table_insert(self->goals, GUINT_TO_POINTER(entry->key), goal);
+bool walk_take_long(comparison_walk *self, draft *d, int64_t most_work) {
+    comparison_goal *goal = goal_table_next_long(self->goals, most_work);
+    for (int step = 0; goal != NULL && goal->start != NULL && step < STEPS; step++) {
+        /* A short call's values may leave a long one's sums too wide to judge, so it gets new ones if it can. */
+        bool is_varied = (goal->long_calls > 0 || pick_percent(&d->random, 30)) && vary(d, goal->start);
+        if (!is_varied && go_to(d, goal->start) && step < STEPS / 2) {
+            breed_values(d);
+        }
+        finish_values(d);
+        if (case_work(&d->call) <= most_work && trace(self, d, goal)) {
+            goal_table_count_long(self->goals, self->log->entries, self->log->count);
+            return true;
+        }
     }
-    bool was_constant = goal->is_constant;
-    goal->varies = goal->varies || entry->wanted != goal->wanted;
-    goal->is_constant =
-        !goal->varies && (was_constant || entry->is_literal || entry->observed[0] != goal->first_observed);
-    goal->ever_met = goal->ever_met || entry->met;
-    bool is_open = goal->is_constant && !goal->ever_met;
-    if (!is_open || !was_constant || case_work(c) <= TINY) {
-        *encoded = is_open && *encoded == NULL ? wire_encode_bytes(c) : *encoded;
-        g_bytes_unref(goal->witness);
-        goal->witness = is_open ? g_bytes_ref(*encoded) : NULL;
+    if (goal != NULL) {
+        goal->long_calls++;
     }
-    return is_open && !was_constant;
+    return false;
 }
 
-void walk_learn(comparison_walk *self, const op_case *c, const comparison_log *log) {
-    g_autoptr(GBytes) encoded = NULL;
-    bool starts = self->goal == NULL || isinf(self->distance);
-    bool news = false;
-    int focus = -1;
-    for (int i = 0; i < log->count; i++) {
-        const comparison *entry = &log->entries[i];
-        news = note(self, entry, c, &encoded) || news;
-        focus = goal_of(self, entry) == self->goal && distance(entry) < self->distance ? i : focus;
-    }
-    if (self->goal != NULL) {
-        self->goal->effort += starts + case_work(c) / ELEMENTS_A_STEP + log->made / COMPARISONS_A_STEP;
-    }
-    if (starts || news || focus >= 0) {
-        self->steps_left = starts || news ? STEPS : MAX(self->steps_left, STEPS / 4);
-        self->steps_taken = starts ? 0 : self->steps_taken;
-        self->focus = focus;
-        case_copy(&self->c, c);
-        self->log.count = log->count;
-        memcpy(self->log.entries, log->entries, (size_t)log->count * sizeof *log->entries);
-    }
+void walk_learn(comparison_walk *self, draft *d) {
+    trace(self, d, NULL);
+}
+
+double walk_take_cost(comparison_walk *self) {
+    double cost = self->cost;
+    self->cost = 0;
+    return cost;
 }
