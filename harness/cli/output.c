@@ -11,6 +11,11 @@ exit_status print_error(const GError *error) {
     return error_status(error);
 }
 
+void print_warning(const char *sentence) {
+    g_autofree char *line = printable_line(sentence);
+    fprintf(stderr, "opfuzz: warning: %s\n", line);
+}
+
 void print_json(const json_t *document) {
     json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     putchar('\n');

@@ -58,7 +58,7 @@ exit_status sweep_merge_folders(const arguments *given, GError **error) {
     bool well = sweep_check_folder(folder, error) &&
                 (!arguments_has(given, "junit") || fail(error, STATUS_BAD_INPUT, "--junit: a sweep has no JUnit file"));
     for (const char *const *source = arguments_operands(given); well && *source != NULL; source++) {
-        well = sweep_merge(&journal, folder, *source, error);
+        well = sweep_merge(&journal, folder, *source, print_warning, error);
     }
     return well && journal != NULL ? sweep_conclude(given, journal, folder, false, error) : STATUS_BAD_INPUT;
 }

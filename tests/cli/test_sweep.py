@@ -99,6 +99,39 @@ def test_it_resumes_from_a_journal_that_a_kill_cut_short():
     assert sweep(*command) == whole  # a finished one starts again
 
 
+@pytest.mark.parametrize("damage", [
+    lambda line: line[:9],
+    lambda line: "\0" * len(line),
+    lambda line: line.replace("ulps", "ulpz"),
+    lambda line: json.dumps({**json.loads(line), "elements": 1}),
+    lambda line: json.dumps({**json.loads(line), "piece": 1 << 20}),
+], ids=["cut", "zeros", "name", "count", "number"])
+def test_a_damaged_line_is_named_and_its_piece_is_swept_again(damage):
+    command = ("--target", library("return sqrtf(x);"), *NARROW)
+    whole = sweep(*command)
+    (journal,) = Path("opfuzz-sweep/sweeps").iterdir()
+    lines = journal.read_text().splitlines()
+    journal.write_text("\n".join([*lines[:50], damage(lines[50]), *lines[51:]]))
+    merged = opfuzz("merge", "--out", "joined", "opfuzz-sweep", "--json", status=3)
+    assert json.loads(merged.stdout)["unchecked"] == json.loads(lines[50])["elements"]
+    reported = opfuzz("report", "opfuzz-sweep")
+    resumed = opfuzz("sweep", "--op", "sqrt", *command, "--json")
+    assert json.loads(resumed.stdout) == whole
+    assert journal.read_text().splitlines()[len(lines):] == [lines[50]]
+    for result in merged, reported, resumed:
+        assert f"{journal}: line 51 is damaged" in result.stderr
+
+
+@pytest.mark.parametrize("whole_lines", [0, 100])
+def test_a_line_that_a_kill_cut_short_is_never_taken_for_damage(whole_lines):
+    command = ("sweep", "--op", "sqrt", "--target", library("return sqrtf(x);"), *NARROW)
+    opfuzz(*command)
+    (journal,) = Path("opfuzz-sweep/sweeps").iterdir()
+    lines = journal.read_text().splitlines()
+    journal.write_text("\n".join([*lines[:whole_lines], lines[whole_lines][:9]]))
+    assert "damaged" not in opfuzz(*command).stderr + opfuzz("report", "opfuzz-sweep").stderr
+
+
 def test_a_killed_sweep_leaves_no_earlier_result_standing():
     assert sweep("--target", library("return sqrtf(x);"), *NARROW)["complete"]
     target = library('close(creat("began", 0600)); pause(); return x;')

@@ -1,5 +1,6 @@
 #include "harness/report/html/report.h"
 #include "harness/cli/command.h"
+#include "harness/cli/output.h"
 #include "harness/report/sweep/result.h"
 #include "harness/run/records/folder.h"
 #include "harness/run/records/night.h"
@@ -7,7 +8,7 @@
 #include <stdio.h>
 
 static exit_status report_sweep(const char *folder, GError **error) {
-    g_autoptr(sweep_journal) journal = journal_read(folder, error);
+    g_autoptr(sweep_journal) journal = journal_read(folder, print_warning, error);
     g_autoptr(json_t) result = journal != NULL ? sweep_result(journal, folder) : NULL;
     if (result == NULL || !sweep_page_write(journal, result, folder, error)) {
         return STATUS_BAD_INPUT;

@@ -1,4 +1,5 @@
 #include "harness/cli/command.h"
+#include "harness/cli/output.h"
 #include "harness/cli/run_options.h"
 #include "harness/cli/shared_options.h"
 #include "harness/cli/sweep_result.h"
@@ -77,7 +78,7 @@ static exit_status run(arguments *given, GError **error) {
         return STATUS_CANNOT_RUN;
     }
     g_autoptr(json_t) subject = sweep_subject(checking, &call, &space);
-    g_autoptr(sweep_journal) journal = journal_open(settings.folder, subject, error);
+    g_autoptr(sweep_journal) journal = journal_open(settings.folder, subject, print_warning, error);
     settings.call = &call;
     settings.interrupted = catch_signals();
     if (journal == NULL) {

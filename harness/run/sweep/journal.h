@@ -16,11 +16,14 @@ typedef struct {
     FILE *file;
 } sweep_journal;
 
+/* Hears of each damaged line as a journal is read. */
+typedef void journal_warner(const char *sentence);
+
 /* Opens the journal of this subject for writing, with whatever it holds already. Only one process can. */
-sweep_journal *journal_open(const char *folder, json_t *subject, GError **error);
+sweep_journal *journal_open(const char *folder, json_t *subject, journal_warner *warn, GError **error);
 
 /* The journal that a sweep last wrote to in a folder, for reading. */
-sweep_journal *journal_read(const char *folder, GError **error);
+sweep_journal *journal_read(const char *folder, journal_warner *warn, GError **error);
 
 void journal_close(sweep_journal *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_journal, journal_close)

@@ -25,9 +25,9 @@ static bool copy_finding(const char *folder, const char *source, const char *key
     return names->len == 0 || folder_move(draft, to, error);
 }
 
-bool sweep_merge(sweep_journal **into, const char *folder, const char *source, GError **error) {
-    g_autoptr(sweep_journal) shard = journal_read(source, error);
-    if (shard == NULL || (*into == NULL && (*into = journal_open(folder, shard->subject, error)) == NULL)) {
+bool sweep_merge(sweep_journal **into, const char *folder, const char *source, journal_warner *warn, GError **error) {
+    g_autoptr(sweep_journal) shard = journal_read(source, warn, error);
+    if (shard == NULL || (*into == NULL && (*into = journal_open(folder, shard->subject, warn, error)) == NULL)) {
         return false;
     }
     const char *name = NULL;

@@ -28,6 +28,6 @@ bool sweep_is_finished(const sweep_journal *journal, const sweep_settings *setti
 bool sweep_run(session *checking, sweep_journal *journal, const sweep_settings *settings, GError **error);
 
 /* Adds the pieces and findings of another folder's sweep. `into` is opened by the first call. */
-bool sweep_merge(sweep_journal **into, const char *folder, const char *source, GError **error);
+bool sweep_merge(sweep_journal **into, const char *folder, const char *source, journal_warner *warn, GError **error);
 
 #endif
