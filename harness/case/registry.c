@@ -142,6 +142,16 @@ int op_set_size(op_set set) {
     return size;
 }
 
+bool op_set_next(op_set set, const op_descriptor **op) {
+    for (int number = *op != NULL ? (*op)->number + 1 : 0; number < count; number++) {
+        if (op_set_has(set, operators[number])) {
+            *op = operators[number];
+            return true;
+        }
+    }
+    return false;
+}
+
 char *op_set_format(op_set set) {
     GString *text = g_string_new("");
     for (int number = 0; number < count; number++) {

@@ -55,4 +55,7 @@ static inline bool op_set_has(op_set set, const op_descriptor *op) {
 /* The names, with commas between them. Free it. */
 char *op_set_format(op_set set);
 
+/* Visits the members in order: for (const op_descriptor *op = NULL; op_set_next(set, &op);) */
+bool op_set_next(op_set set, const op_descriptor **op);
+
 #endif

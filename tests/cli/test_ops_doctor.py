@@ -1,6 +1,7 @@
 """`opfuzz ops` and `opfuzz doctor`."""
 
 import sys
+from pathlib import Path
 
 import pytest
 from conftest import opfuzz, opfuzz_json
@@ -27,6 +28,21 @@ def test_routes(entry, dtype, on_950, on_910b):
 def test_ops_lists_the_chosen_operator():
     listing = opfuzz("ops", "--op", "swiglu_mx_quant").stdout
     assert "group_index (optional)" in listing and "glu_alpha=1.702," in listing and "Cummin" not in listing
+
+
+def test_ops_gives_the_shapes_of_a_formula():
+    Path("f.py").write_text("""import opfuzz as of
+
+@of.operator(x="... 2*n", y="... 4 n", scale="", broadcast=True)
+def mixed(x, y, scale):
+    return of.sum(x, axis=-1) * of.sum(of.sum(y, axis=-1), axis=-1) * scale
+""")
+    listing = opfuzz("ops", "--op", "cummin,rms_norm,softmax,f.py", "--python", sys.executable).stdout
+    assert [line.split(maxsplit=1)[1] for line in listing.splitlines() if line.startswith("  shapes ")] == [
+        'x="... n", gamma="n"',
+        'x="... n"; dim says where the named axis lies',
+        'x="... 2*n", y="... 4 n", scale=""; the batch axes broadcast',
+    ]
 
 
 def test_doctor_fails_only_for_what_is_needed():

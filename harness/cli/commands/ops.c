@@ -3,6 +3,7 @@
 #include "harness/cli/op_listing.h"
 #include "harness/cli/output.h"
 #include "harness/cli/shared_options.h"
+#include "harness/ops/formula/formula.h"
 #include "harness/targets/npu/soc.h"
 
 enum { LABEL_WIDTH = 12, LINE_WIDTH = 100, ENTRY_WIDTH = 24, FIRST_SOC_WIDTH = 19, SOC_WIDTH = 9 };
@@ -60,13 +61,15 @@ static void print_routes(const json_t *operators) {
     }
 }
 
-static void print_operator(const json_t *op) {
+static void print_operator(const op_descriptor *described, const json_t *op) {
     static const char *const lists[] = {"inputs", "outputs", "attributes", "dtypes"};
     puts(json_member_text(op, "name"));
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         print_list(op, lists[i]);
     }
-    if (json_object_get(op, "prototype") != NULL) {
+    if (described->definition != NULL) {
+        g_autofree char *shapes = formula_describe_shapes(described);
+        printf("  %-*s%s\n", LABEL_WIDTH, "shapes", shapes);
         printf("  %-*s%s\n\n", LABEL_WIDTH, "in C", json_member_text(op, "prototype"));
         return;
     }
@@ -106,8 +109,9 @@ static exit_status run(arguments *given, GError **error) {
         print_json(document);
         return STATUS_CLEAN;
     }
-    for (size_t i = 0; i < json_array_size(operators); i++) {
-        print_operator(json_array_get(operators, i));
+    size_t place = 0;
+    for (const op_descriptor *op = NULL; op_set_next(ops, &op);) {
+        print_operator(op, json_array_get(operators, place++));
     }
     if (op_set_size(op_set_common(ops, op_set_native())) > 0) {
         print_routes(operators);

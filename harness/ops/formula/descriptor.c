@@ -144,3 +144,29 @@ op_descriptor *formula_make(const char *definition, GError **error) {
     }
     return make_descriptor(graph);
 }
+
+static char *describe_shape(const formula_graph *graph, const formula_parameter *input) {
+    GString *shape = g_string_new(input->batch ? "..." : "");
+    for (const core_extent *extent = input->core; extent < input->core + input->core_rank; extent++) {
+        g_string_append(shape, shape->len > 0 ? " " : "");
+        if (extent->name < 0 || extent->multiple > 1) {
+            g_string_append_printf(shape, "%" G_GINT64_FORMAT "%s", extent->multiple, extent->name >= 0 ? "*" : "");
+        }
+        g_string_append(shape, extent->name >= 0 ? graph->names[extent->name] : "");
+    }
+    return g_string_free(shape, FALSE);
+}
+
+char *formula_describe_shapes(const op_descriptor *op) {
+    const formula_graph *graph = formula_of(op);
+    GString *text = g_string_new("");
+    for (int slot = 0; slot < graph->input_count; slot++) {
+        g_autofree char *shape = describe_shape(graph, graph->inputs[slot]);
+        g_string_append_printf(text, "%s%s=\"%s\"", slot > 0 ? ", " : "", graph->inputs[slot]->name, shape);
+    }
+    if (graph->axis_attr >= 0) {
+        g_string_append_printf(text, "; %s says where the named axis lies", op->attrs[graph->axis_attr].name);
+    }
+    g_string_append(text, graph->broadcast ? "; the batch axes broadcast" : "");
+    return g_string_free(text, FALSE);
+}

@@ -18,6 +18,9 @@ bool formula_bind_case(formula_binding *binding, const op_case *c);
 /* The descriptor's `invoke`, for a C function whose prototype is known only now. */
 opfuzz_status formula_invoke(op_function function, const op_call *call);
 
+/* The inputs' shapes as a formula declares them: x="... n", gamma="n". Free it. */
+char *formula_describe_shapes(const op_descriptor *op);
+
 /* The text of a C plug-in, or of a Python model, that lacks only its arithmetic. Free it. */
 char *formula_starter_in_c(const op_descriptor *op);
 char *formula_starter_in_python(const op_descriptor *op);
