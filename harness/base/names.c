@@ -87,6 +87,11 @@ char *printable_lines(const char *bytes) {
     return g_strjoinv("\n", lines);
 }
 
+char *replace_matches(const char *text, const char *pattern, GRegexCompileFlags flags, const char *replacement) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, flags, 0, NULL);
+    return g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL);
+}
+
 void strv_append(GStrv *words, const char *word) {
     guint count = *words != NULL ? g_strv_length(*words) : 0;
     *words = g_renew(char *, *words, count + 2);

@@ -24,6 +24,9 @@ char *printable_line(const char *bytes);
 /* The same, with its line breaks kept. */
 char *printable_lines(const char *bytes);
 
+/* The text with every match of a regular expression replaced. Free it. */
+char *replace_matches(const char *text, const char *pattern, GRegexCompileFlags flags, const char *replacement);
+
 /* Adds a copy of `word` to a NULL-terminated list, which may itself be NULL. */
 void strv_append(GStrv *words, const char *word);
 

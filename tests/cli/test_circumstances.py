@@ -160,6 +160,28 @@ def test_an_unsteady_source_is_shown_to_threadsanitizer():
     assert "races with a" in opfuzz_json("replay", case, "--target", kernel, status=1)["results"][0]["reason"]
 
 
+LAMBDAS = """#include <thread>
+static volatile int shared;
+template <class F> void twice(F f) { std::thread other(f); f(); other.join(); }
+template <class F> void apart(F f) { std::thread one(f, 1), two(f, 2); one.join(); two.join(); }
+void split() { twice([] { shared = shared + 1; }); }
+void called() { [] { shared = shared + 1; }(); }
+namespace tiles { template <class T> void generic(T) { apart([](auto k) { shared = shared + k; }); } }"""
+
+
+@pytest.mark.parametrize("body, function", [
+    ("twice([] { shared = shared + 1; });", "opfuzz_add_example"),
+    ("split();", "split"),
+    ("twice([] { called(); });", "called"),
+    ("twice([]() __attribute__((noinline)) { shared = shared + 1; });", "opfuzz_add_example"),
+    ("tiles::generic(1.0F);", "tiles-generic"),
+])
+def test_a_race_in_a_lambda_is_keyed_by_the_function_around_it(body, function):
+    case = write_sum("sum.json", opfuzz=2, tries=100, sanitizer="thread")
+    (result,) = opfuzz_json("replay", case, "--target", write_plugin("races.cpp", body, LAMBDAS), status=1)["results"]
+    assert result["key"] == f"AddExample.data-race.{function}"
+
+
 SOUND = INCLUDES + """static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static float *room;
 static int64_t size;"""

@@ -1,5 +1,7 @@
 #include "harness/run/session/sanitizer_report.h"
 
+#include "harness/base/names.h"
+
 /* The first group of the first match, or "". Free it. */
 static char *capture(const char *pattern, const char *text) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
@@ -34,25 +36,43 @@ static bool is_ascendc_model(const char *symbol, const char *file) {
 
 /* Ascend C kernels are members of class templates, which the optimiser inlines or not. Either way this is the same. */
 static char *bare_name(const char *symbol) {
-    g_autoptr(GRegex) brackets = g_regex_new("<(?:[^<>]++|(?R))*>|\\(anonymous namespace\\)", 0, 0, NULL);
-    g_autofree char *plain = g_regex_replace_literal(brackets, symbol, -1, 0, "", 0, NULL);
+    g_autofree char *plain = replace_matches(symbol, "<(?:[^<>]++|(?R))*>|\\(anonymous namespace\\)", 0, "");
     return capture("(\\w+)(?:[(.]|$)", plain);
 }
 
 static void name_function(sanitizer_report *report, const char *symbol, const char *file) {
-    g_autoptr(GString) name = g_string_new(symbol);
-    g_string_replace(name, "(anonymous namespace)::", "", 0);
-    capture_text("([\\w:]+)(?:[<(.]|$)", name->str, report->function, sizeof report->function);
+    g_autofree char *name = replace_matches(symbol, "\\(anonymous namespace\\)::", 0, "");
     g_autofree char *line = g_path_get_basename(file);
-    GString *place = g_string_new("");
-    if (report->function[0] != '\0') {
-        g_string_append_printf(place, " in %s", report->function);
+    capture_text("([\\w:]+)(?:[<(.]|$)", name, report->function, sizeof report->function);
+    g_snprintf(report->place, sizeof report->place, "%s%s%s%s", report->function[0] != '\0' ? " in " : "",
+               report->function, file[0] != '\0' ? " at " : "", file[0] != '\0' ? line : "");
+}
+
+/* What follows a function's name in the type of a lambda that it holds: "split(long)::$_0". */
+#define CLOSURE_TYPE "::(?:\\$_\\d|'lambda|\\{lambda)"
+
+/* The function that holds the first lambda whose type a symbol names, or "". Free it. */
+static char *closure_owner(const char *symbol) {
+    static const char brackets[] = "\\(anonymous namespace\\)::|<(?:[^<>()]++|(?R))*>|\\((?:[^<>()]++|(?R))*\\)";
+    g_autofree char *before = capture("^(.*?)" CLOSURE_TYPE, symbol);
+    g_autofree char *plain = replace_matches(before, brackets, 0, "");
+    return capture("([\\w:]+)(?: const)?$", plain);
+}
+
+/* The body of every lambda is called operator(). The function around it shows further out in the stack: in the lambda's
+ * type, or as its caller. A function that only took the lambda as an argument is passed over. */
+static void name_function_around_lambda(sanitizer_report *report, GMatchInfo *frame, const target_spec *blamed) {
+    g_autofree char *file = g_match_info_fetch(frame, 2);
+    for (; g_match_info_matches(frame); g_match_info_next(frame, NULL)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(frame);
+        g_autofree char *owner = closure_owner(parts[1]);
+        bool is_caller = belongs_to(blamed, parts[2], parts[3]) &&
+                         !g_regex_match_simple("^operator\\(\\)|\\(lambda\\b", parts[1], 0, 0);
+        if (owner[0] != '\0' || is_caller) {
+            name_function(report, owner[0] != '\0' ? owner : parts[1], file);
+            return;
+        }
     }
-    if (file[0] != '\0') {
-        g_string_append_printf(place, " at %s", line);
-    }
-    g_strlcpy(report->place, place->str, sizeof report->place);
-    g_string_free(place, TRUE);
 }
 
 static void find_place(sanitizer_report *report, const char *text, const target_spec *blamed) {
@@ -67,6 +87,11 @@ static void find_place(sanitizer_report *report, const char *text, const target_
         if (belongs_to(blamed, parts[2], parts[3]) && !is_ascendc_model(parts[1], parts[2])) {
             g_autofree char *name = is_ascendc ? bare_name(parts[1]) : g_strdup(parts[1]);
             name_function(report, name, parts[2]);
+            /* The keys of other reports were released with "operator" in them. */
+            if (report->race &&
+                g_regex_match_simple("^operator\\(\\)|" CLOSURE_TYPE ".*::operator\\(\\)", parts[1], 0, 0)) {
+                name_function_around_lambda(report, frame, blamed);
+            }
             return;
         }
     }
@@ -75,7 +100,7 @@ static void find_place(sanitizer_report *report, const char *text, const target_
 /* Which of the two accesses came first is chance, so the order of their functions' names decides. */
 static void read_race(sanitizer_report *report, const char *text, const target_spec *blamed) {
     g_autofree char *previous = capture("(?s)^  Previous (.*)", text);
-    sanitizer_report other = {0};
+    sanitizer_report other = {.race = true};
     find_place(&other, previous, blamed);
     if (other.function[0] != '\0' && (report->function[0] == '\0' || strcmp(other.function, report->function) < 0)) {
         g_strlcpy(report->function, other.function, sizeof report->function);
@@ -109,8 +134,8 @@ void sanitizer_report_read(sanitizer_report *report, const char *log, const targ
     }
     report->address = capture_number("ERROR: .* address (0x[0-9a-f]+)", text);
     report->size = capture_number("^(?:READ|WRITE) of size (\\d+)", text);
-    find_place(report, text, blamed);
     report->race = g_str_has_prefix(text, "WARNING: ThreadSanitizer: data race");
+    find_place(report, text, blamed);
     if (report->race) {
         read_race(report, text, blamed);
     }
