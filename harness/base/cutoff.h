@@ -18,6 +18,10 @@ static inline cutoff cutoff_within(cutoff outer, double seconds) {
     return (cutoff){outer.time != 0 ? MIN(outer.time, time) : time, outer.flag};
 }
 
+static inline cutoff cutoff_after(double seconds) {
+    return cutoff_within((cutoff){0}, seconds);
+}
+
 static inline bool cutoff_passed(cutoff stop) {
     return (stop.flag != NULL && *stop.flag) || (stop.time != 0 && g_get_monotonic_time() >= stop.time);
 }

@@ -33,8 +33,7 @@ child_result supervised_await(supervised *self, void *answer, size_t capacity, s
     const call_timer *timer = isinf(seconds) && self->timer != NULL ? self->timer : &whole_wait;
     int64_t memory_bound = self->memory_bound > 0 ? self->memory_bound + self->inherited_bytes : INT64_MAX;
     self->guard = (watchdog){0};
-    self->alarm = ALARM_NONE;
-    for (bool ended = false; self->alarm == ALARM_NONE;) {
+    for (bool ended = false; self->guard.alarm == ALARM_NONE;) {
         if (cutoff_passed(self->stop)) {
             process_kill(self->child);
             return CHILD_CUT_OFF;
@@ -48,10 +47,12 @@ child_result supervised_await(supervised *self, void *answer, size_t capacity, s
         }
         /* A process that it forked may hold the channel open after it. Its last answer may have come just now. */
         ended = process_wait(self->child, 0);
-        self->alarm = ended ? ALARM_NONE : watchdog_check(&self->guard, self->watched, timer, memory_bound);
+        if (!ended) {
+            watchdog_check(&self->guard, self->watched, timer, memory_bound);
+        }
         process_trim_log(self->child);
     }
-    process_wait(self->child, watchdog_seconds_to_end(self->alarm));
+    process_wait(self->child, watchdog_seconds_to_end(self->guard.alarm));
     process_kill(self->child);
     return CHILD_DIED;
 }
@@ -72,6 +73,7 @@ void supervised_stop(supervised *self, double seconds) {
 }
 
 char *supervised_describe_end(const supervised *self) {
-    return self->alarm == ALARM_NONE ? process_describe_status(process_status(self->child))
-                                     : g_strdup(self->alarm == ALARM_HANG ? "hung" : "took too much memory");
+    return self->guard.alarm == ALARM_NONE
+               ? process_describe_status(process_status(self->child))
+               : g_strdup(self->guard.alarm == ALARM_HANG ? "hung" : "took too much memory");
 }

@@ -19,8 +19,7 @@ typedef struct {
     int channel;
     pid_t watched;
     int64_t inherited_bytes;
-    watchdog guard;
-    watchdog_alarm alarm; /* that ended it */
+    watchdog guard; /* with the alarm that ended it, if one did */
 } supervised;
 
 /* With any result but an answer, the child has ended. */

@@ -16,7 +16,11 @@ int64_t watchdog_memory_held(pid_t id) {
     return (resident - shared) * sysconf(_SC_PAGESIZE);
 }
 
-watchdog_alarm watchdog_check(watchdog *self, pid_t id, const call_timer *timer, int64_t memory_bound) {
+bool watchdog_is_timing(const watchdog *self, const call_timer *timer) {
+    return timer->calls == self->call && timer->deadline != 0;
+}
+
+static watchdog_alarm examine_call(watchdog *self, pid_t id, const call_timer *timer, int64_t memory_bound) {
     int64_t call = timer->calls;
     int64_t deadline = timer->deadline;
     watchdog_alarm alarm = ALARM_NONE;
@@ -31,11 +35,23 @@ watchdog_alarm watchdog_check(watchdog *self, pid_t id, const call_timer *timer,
         alarm = ALARM_HANG;
     }
     self->call = call;
-    if (alarm == ALARM_NONE || timer->calls != call || timer->deadline == 0) {
-        return ALARM_NONE;
+    return watchdog_is_timing(self, timer) ? alarm : ALARM_NONE;
+}
+
+watchdog_alarm watchdog_check(watchdog *self, pid_t id, const call_timer *timer, int64_t memory_bound) {
+    if (self->alarm != ALARM_NONE && id == self->aborted) {
+        if (cutoff_passed(self->grace)) {
+            kill(id, SIGKILL);
+        }
+        return self->alarm;
     }
-    kill(id, SIGABRT);
-    return alarm;
+    self->alarm = examine_call(self, id, timer, memory_bound);
+    if (self->alarm != ALARM_NONE) {
+        self->aborted = id;
+        self->grace = cutoff_after(watchdog_seconds_to_end(self->alarm));
+        kill(id, SIGABRT);
+    }
+    return self->alarm;
 }
 
 double watchdog_seconds_to_end(watchdog_alarm alarm) {

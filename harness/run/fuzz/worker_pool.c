@@ -17,7 +17,6 @@ static const double seconds_to_free_a_device = 5;
 typedef struct {
     process *engine; /* NULL once the job is over */
     watchdog guard;
-    double alarmed_at;
     int restarts;
     int idle_deaths; /* with no case in progress */
 } job_watch;
@@ -159,24 +158,17 @@ static bool replace_engine(worker_pool *self, int number, GError **error) {
 static void raise_alarm(worker_pool *self, int number, pid_t pid, watchdog_alarm kind) {
     self->run->orders.alarms[number].kind = kind;
     self->run->orders.alarms[number].pid = pid;
-    self->watches[number].alarmed_at = context_seconds(self->context);
 }
 
 static void watch_call(worker_pool *self, int number) {
-    job_watch *watched = &self->watches[number];
-    job_state *job = &self->run->jobs[number];
+    const job_state *job = &self->run->jobs[number];
     pid_t pid = job->pid;
-    if (pid <= 0) {
-        return;
-    }
-    watchdog_alarm alarm = job_alarm_raised(self->run, number);
-    if (alarm == ALARM_NONE) {
+    if (pid > 0) {
         self->run->orders.alarms[number].pending = true;
         raise_alarm(self, number, pid,
-                    watchdog_check(&watched->guard, pid, &job->current.timer, worker_memory_bound(job->case_bytes)));
+                    watchdog_check(&self->watches[number].guard, pid, &job->current.timer,
+                                   worker_memory_bound(job->case_bytes)));
         self->run->orders.alarms[number].pending = false;
-    } else if (context_seconds(self->context) > watched->alarmed_at + watchdog_seconds_to_end(alarm)) {
-        kill(pid, SIGKILL);
     }
 }
 
@@ -216,7 +208,7 @@ bool worker_pool_is_finished(const worker_pool *self) {
 static bool end_job(worker_pool *self, int number, GError **error) {
     const watchdog *guard = &self->watches[number].guard;
     job_state *job = &self->run->jobs[number];
-    bool stuck = job->has_case && job->current.timer.deadline != 0 && guard->call == job->current.timer.calls &&
+    bool stuck = job->has_case && watchdog_is_timing(guard, &job->current.timer) &&
                  context_seconds_left(self->context) <= 0 &&
                  guard->watch.counted > self->context->settings->seconds / 2;
     end_engine(self, number);

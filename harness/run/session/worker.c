@@ -145,16 +145,16 @@ static bool ask(session_worker *self, const op_case *c, const check_request *req
 static bool deserves_second_try(const session_worker *self) {
     const call_status *current = self->current.bytes;
     int status = process_status(self->worker.child);
-    if (self->worker.alarm != ALARM_NONE) {
-        return current->timer.deadline == 0 || current->timer.calls != self->worker.guard.call ||
-               (self->worker.alarm == ALARM_MEMORY && self->answered > 0);
+    if (self->worker.guard.alarm != ALARM_NONE) {
+        return !watchdog_is_timing(&self->worker.guard, &current->timer) ||
+               (self->worker.guard.alarm == ALARM_MEMORY && self->answered > 0);
     }
     return WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT;
 }
 
 static bool take_death(session_worker *self, const op_case *c, verdict *result, GString *log, GError **error) {
     g_autofree char *words = annotated_log(self, error);
-    death event = {process_status(self->worker.child), self->worker.alarm, words, self->current.bytes};
+    death event = {process_status(self->worker.child), self->worker.guard.alarm, words, self->current.bytes};
     finding found;
     int position = event.current->earlier_call;
     g_auto(op_case) earlier = {0};
