@@ -32,21 +32,18 @@ bool cause_is_refuted(cause_finder *self, const finding *found, mistaken_model *
     g_auto(op_case) result = {0};
     case_copy(&twin, self->c);
     case_drop_recordings(&twin);
-    rng random = {0};
-    int tried = 0;
-    int right = 0;
-    int64_t draws = MIN(DRAWS_A_TIER, MOST_WORK / TIER_COUNT / MAX(case_work(&twin), 1));
-    for (int64_t draw = 0; draw < draws * TIER_COUNT && tried < WITNESSES; draw++) {
-        probe_draw_values(&twin, self->live->domain, &random, (tier)(draw / draws));
+    int64_t draws = MIN(DRAWS_A_TIER, MOST_WORK / WITNESS_TIERS / MAX(case_work(&twin), 1));
+    witness_search search = {&twin, self->live->domain, draws, .enough = WITNESSES, .most = WITNESSES};
+    while (witness_draw(&search)) {
         if (case_broken_rule(&twin) != NULL) {
             continue;
         }
         model(&result, &twin, context);
         if (case_has_recordings(&result) && finder_finds_wrong(self, &result)) {
             outcome answer = self->live->check(self->live->context, &twin);
-            tried += answer != OUTCOME_SKIP;
-            right += answer == OUTCOME_PASS;
+            search.tried += answer != OUTCOME_SKIP;
+            search.missed += answer == OUTCOME_PASS;
         }
     }
-    return 2 * right > tried;
+    return 2 * search.missed > search.tried;
 }

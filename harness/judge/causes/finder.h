@@ -94,10 +94,25 @@ enum { UNTRIED_SCORE = 1 };
 
 void probe_prepare(cause_finder *self);
 
-/* A probe holds odd values only when plainer ones cannot show the mistake, so that it sets off no other fault. */
-typedef enum { TIER_POSITIVE, TIER_SIGNED, TIER_FINITE, TIER_ANY, TIER_COUNT } tier;
+/* A search for witnesses: values on which a mistake would show. They are the same in every run. Odd ones come only when
+ * plainer ones give too few, so that they set off no other fault. */
+typedef struct {
+    op_case *call; /* gets each draw */
+    const call_domain *domain;
+    int64_t draws_a_tier; /* of oddness */
+    int enough;           /* with so many tried, it goes on to no odder values */
+    int most;
+    /* The rest starts as zeros. */
+    rng random;
+    int draws;
+    int tried;  /* the caller counts the witnesses that the target has answered, */
+    int missed; /* and those of them on which it did not make the mistake */
+} witness_search;
 
-void probe_draw_values(op_case *probe, const call_domain *domain, rng *random, tier level);
+enum { WITNESS_TIERS = 4 };
+
+/* Gives the call its next values. False once the search is over. */
+bool witness_draw(witness_search *search);
 
 /* One wrong element matches a mistake by chance. This is 0 unless the target also makes it on most values where it
  * would show, or that cannot be tried. One mistake may imply a narrower one, so the wider scores higher. */

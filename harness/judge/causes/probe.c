@@ -7,6 +7,8 @@
 
 enum { DRAWS_A_TIER = 768, WITNESSES = 12, ENOUGH_WITNESSES = 4, GROSS_TRIES = 12, GROSS_QUESTION = MISTAKES_MAX };
 
+typedef enum { TIER_POSITIVE, TIER_SIGNED, TIER_FINITE, TIER_ANY = WITNESS_TIERS - 1 } tier;
+
 void probe_prepare(cause_finder *self) {
     const op_case *like = self->c;
     const op_descriptor *op = like->op;
@@ -86,7 +88,7 @@ static uint64_t keep_within(rng *random, opfuzz_dtype dtype, uint64_t bits, doub
     return scalar_from_double(dtype, start + (end - start) * (1 + 6 * random_fraction(random)) / 8);
 }
 
-void probe_draw_values(op_case *probe, const call_domain *domain, rng *random, tier level) {
+static void draw_values(op_case *probe, const call_domain *domain, rng *random, tier level) {
     double previous = 1;
     for (int slot = 0; slot < probe->op->input_count; slot++) {
         operand *input = &probe->operands[slot];
@@ -101,6 +103,15 @@ void probe_draw_values(op_case *probe, const call_domain *domain, rng *random, t
             previous = scalar_to_double(input->dtype, bits);
         }
     }
+}
+
+bool witness_draw(witness_search *search) {
+    if (search->draws >= WITNESS_TIERS * search->draws_a_tier ||
+        search->tried >= (search->draws % search->draws_a_tier == 0 ? search->enough : search->most)) {
+        return false;
+    }
+    draw_values(search->call, search->domain, &search->random, (tier)(search->draws++ / search->draws_a_tier));
+    return true;
 }
 
 static bool makes_mistake(cause_finder *self, const op_case *answered, int number) {
@@ -123,29 +134,25 @@ static uint32_t score_of(int draws, int tried, int missed) {
     return UNTRIED_SCORE + (tried > 0 && missed == 0 ? whole : 0) + whole * (uint32_t)tried / (uint32_t)(draws + 1);
 }
 
+/* All mistakes get the same draws, so that two that come to the same score alike. */
 static uint32_t try_witnesses(cause_finder *self, int number) {
     g_auto(op_case) sound = {0};
     g_auto(op_case) flawed = {0};
-    rng random = {0}; /* the same for all, so that two mistakes that come to the same score alike */
-    int draws = 0;
-    int tried = 0;
-    int missed = 0;
-    for (tier level = TIER_POSITIVE; level < TIER_COUNT && tried < ENOUGH_WITNESSES; level++) {
-        for (int draw = 0; draw < DRAWS_A_TIER && tried < WITNESSES && 4 * missed <= WITNESSES; draw++, draws++) {
-            probe_draw_values(&self->probe, &self->settings->domain, &random, level);
-            model_run(&sound, &self->probe, (model_choice){0}, 0);
-            model_run(&flawed, &self->probe, (model_choice){MISTAKE_BIT(number), 0}, 0);
-            if (finder_errs_alike(self, &sound, &flawed)) {
-                continue;
-            }
-            if (finder_run(self, &self->probe, &flawed) == OUTCOME_SKIP || !case_has_recordings(&flawed)) {
-                return score_of(draws, tried, missed);
-            }
-            tried++;
-            missed += !makes_mistake(self, &flawed, number);
+    witness_search search = {&self->probe, &self->settings->domain, DRAWS_A_TIER, .enough = ENOUGH_WITNESSES,
+                             .most = WITNESSES};
+    while (4 * search.missed <= WITNESSES && witness_draw(&search)) {
+        model_run(&sound, &self->probe, (model_choice){0}, 0);
+        model_run(&flawed, &self->probe, (model_choice){MISTAKE_BIT(number), 0}, 0);
+        if (finder_errs_alike(self, &sound, &flawed)) {
+            continue;
         }
+        if (finder_run(self, &self->probe, &flawed) == OUTCOME_SKIP || !case_has_recordings(&flawed)) {
+            return score_of(search.draws - 1, search.tried, search.missed);
+        }
+        search.tried++;
+        search.missed += !makes_mistake(self, &flawed, number);
     }
-    return score_of(draws, tried, missed);
+    return score_of(search.draws, search.tried, search.missed);
 }
 
 static uint32_t try_plain_values(cause_finder *self) {
@@ -153,7 +160,7 @@ static uint32_t try_plain_values(cause_finder *self) {
     uint32_t rules = 0;
     int spared = 0;
     for (int i = 0; i < GROSS_TRIES && 4 * spared <= GROSS_TRIES; i++) {
-        probe_draw_values(&self->probe, &self->settings->domain, &random, TIER_POSITIVE);
+        draw_values(&self->probe, &self->settings->domain, &random, TIER_POSITIVE);
         finder_run(self, &self->probe, NULL);
         bool gross = false;
         for (guint k = 0; k < self->plan.mismatches->len; k++) {
