@@ -26,4 +26,9 @@ static inline bool cutoff_passed(cutoff stop) {
     return (stop.flag != NULL && *stop.flag) || (stop.time != 0 && g_get_monotonic_time() >= stop.time);
 }
 
+/* `start` is by g_get_monotonic_time. */
+static inline double seconds_since(gint64 start) {
+    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "harness/targets/leak.h"
 
+#include "harness/base/cutoff.h"
 #include "harness/targets/target.h"
 
 #include <sys/mman.h>
@@ -22,7 +23,7 @@ enum { SUMMARY_SIZE = 256, PATIENT_NAPS = 100, NAP_MICROSECONDS = 10000 };
 typedef struct {
     void (*repeat)(void *context);
     void *context;
-    gint64 deadline;
+    cutoff stop;
     int64_t first_size;
     int64_t growth;
     int64_t last_step;
@@ -43,7 +44,7 @@ static bool grows_once(leak_search *search) {
 
 /* Whether every repeat grows the heap, until one of the totals is reached or the time is up. */
 static bool keeps_growing(leak_search *search, int64_t repeats, int64_t bytes) {
-    while (search->repeats < repeats && search->growth < bytes && g_get_monotonic_time() < search->deadline) {
+    while (search->repeats < repeats && search->growth < bytes && !cutoff_passed(search->stop)) {
         if (!grows_once(search)) {
             return false;
         }
@@ -114,8 +115,7 @@ static bool proves_leak(leak_search *search, leak_history *history, int64_t work
 }
 
 int64_t leak_measure(leak_history *history, int64_t work, void (*repeat)(void *context), void *context) {
-    gint64 deadline = g_get_monotonic_time() + (gint64)LEAK_SEARCH_SECONDS * G_USEC_PER_SEC / 2;
-    leak_search search = {repeat, context, deadline, leak_heap_size(), 0, 0, 0};
+    leak_search search = {repeat, context, cutoff_after(LEAK_SEARCH_SECONDS / 2.0), leak_heap_size(), 0, 0, 0};
     if (!grows_once(&search) || (search.growth <= history->undecided_growth && 2 * work >= history->undecided_work) ||
         !keeps_growing(&search, FEWEST_REPEATS, INT64_MAX) ||
         !(history->leaks || proves_leak(&search, history, work))) {

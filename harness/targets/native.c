@@ -1,5 +1,7 @@
 #include "harness/targets/native.h"
 
+#include "harness/base/cutoff.h"
+
 #include <inttypes.h>
 #include <xxhash.h>
 
@@ -44,8 +46,7 @@ bool native_target_call(target *base, const target_request *request, target_repl
     int64_t heap_size = leak_heap_size();
     invoke(&(invocation){(native_target *)base, request, reply});
     /* Only a call that is well within its time can be repeated. */
-    reply->may_leak = leak_heap_size() > heap_size &&
-                      (double)(g_get_monotonic_time() - start) < request->time_limit / 4 * G_USEC_PER_SEC;
+    reply->may_leak = leak_heap_size() > heap_size && seconds_since(start) < request->time_limit / 4;
     return true;
 }
 

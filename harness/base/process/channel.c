@@ -1,5 +1,7 @@
 #include "harness/base/process/channel.h"
 
+#include "harness/base/cutoff.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <stdint.h>
@@ -42,7 +44,7 @@ static bool await_bytes(int end, double seconds) {
         if (poll(&(struct pollfd){.fd = end, .events = POLLIN}, 1, milliseconds) > 0) {
             return true;
         }
-        left = seconds - (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+        left = seconds - seconds_since(start);
         if (left <= 0) {
             return false;
         }

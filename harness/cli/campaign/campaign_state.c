@@ -14,8 +14,7 @@ bool campaign_state_is_stopping(const campaign_state *self) {
 
 double campaign_state_seconds_until(const campaign_state *self, double share) {
     double budget = self->settings->fuzzing.seconds;
-    double spent = (double)(g_get_monotonic_time() - self->settings->started) / G_USEC_PER_SEC;
-    return budget > 0 ? budget * share - spent : INFINITY;
+    return budget > 0 ? budget * share - seconds_since(self->settings->started) : INFINITY;
 }
 
 bool campaign_state_begin_stage(campaign_state *self, double share) {

@@ -33,13 +33,12 @@ static session *create_counting_session(const check_settings *settings, const ta
     return settings_add_target(counting, spec->name, error) ? session_create(counting, error) : NULL;
 }
 
-static bool replay_corpus(const campaign_state *self, session *counting, double seconds, GError **error) {
-    g_autoptr(GTimer) clock = g_timer_new();
+static bool replay_corpus(const campaign_state *self, session *counting, cutoff stop, GError **error) {
     g_autoptr(GPtrArray) paths = folder_paths(self->folder->path, "corpus");
     g_auto(op_case) c = {0};
     g_autofree verdict *result = g_new(verdict, 1);
     for (guint i = 0; i < paths->len; i++) {
-        if (g_timer_elapsed(clock, NULL) > seconds || campaign_state_interrupted(self)) {
+        if (cutoff_passed(stop)) {
             return fail(error, STATUS_CANNOT_RUN, "the night was too short");
         }
         bool wanted = case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, NULL) &&
@@ -72,13 +71,12 @@ static bool measure(const campaign_state *self, const target_spec *spec, double 
     if (seconds < 2 * overhead_seconds) {
         return fail(error, STATUS_CANNOT_RUN, "the night was too short");
     }
-    g_autoptr(GTimer) clock = g_timer_new();
+    cutoff stop = cutoff_within((cutoff){.flag = self->settings->fuzzing.interrupted}, seconds - overhead_seconds);
     g_autofree char *inside = g_build_filename(self->folder->path, ".coverage", NULL);
     g_autofree char *scratch = g_canonicalize_filename(inside, NULL);
     folder_remove(scratch);
     g_autoptr(session) counting = create_counting_session(session_settings(self->checking), spec, scratch, error);
-    bool measured = counting != NULL &&
-                    replay_corpus(self, counting, seconds - overhead_seconds - g_timer_elapsed(clock, NULL), error) &&
+    bool measured = counting != NULL && replay_corpus(self, counting, stop, error) &&
                     count_lines(session_settings(counting)->targets[0].path, scratch, self->night, error);
     folder_remove(scratch);
     return measured;

@@ -52,12 +52,12 @@ static bool profile_case(session *checking, const op_case *c, json_t *counts) {
 }
 
 void profile_corpus(session *checking, const char *folder, const search_settings *search, double seconds, json_t *ops) {
-    g_autoptr(GTimer) clock = g_timer_new();
+    cutoff stop = cutoff_after(seconds);
     g_autoptr(GPtrArray) paths = folder_paths(folder, "corpus");
     g_auto(op_case) c = {0};
     int taken[OP_LIMIT] = {0};
     session_set_timeout(checking, call_seconds);
-    for (guint i = 0; i < paths->len && g_timer_elapsed(clock, NULL) < seconds; i++) {
+    for (guint i = 0; i < paths->len && !cutoff_passed(stop); i++) {
         if (!case_file_read(paths->pdata[i], INT64_MAX, &c, NULL, NULL) || case_work(&c) > MOST_WORK ||
             !search_admits(search, &c) || json_object_get(ops, c.op->name) == NULL) {
             continue;

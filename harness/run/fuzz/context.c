@@ -3,7 +3,7 @@
 #include <math.h>
 
 double context_seconds(const run_context *context) {
-    return (double)(g_get_monotonic_time() - context->start) / G_USEC_PER_SEC;
+    return seconds_since(context->start);
 }
 
 double context_seconds_left(const run_context *context) {

@@ -220,8 +220,7 @@ bool runner_check(runner *self) {
     if (!checker_check(self->checking, &self->c, &job->request, &self->result, NULL, &error)) {
         return finish(self, error);
     }
-    shape_pool_note(&job->shapes, &self->c, self->result.tally.judged > 0,
-                    (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC,
+    shape_pool_note(&job->shapes, &self->c, self->result.tally.judged > 0, seconds_since(started),
                     compile_seconds(self) - compiled_before);
     report(self);
     remember(self, job->current.timer.calls - calls_before);

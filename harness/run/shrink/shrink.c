@@ -242,7 +242,7 @@ bool shrink_case(session *checking, op_case *c, const finding *found, double sec
         .request = {.skip_targets = ~(UINT32_C(1) << found->target)},
         .broken_rule = case_broken_rule(c),
         .tried = tried,
-        .stop = cutoff_within((cutoff){0}, seconds),
+        .stop = cutoff_after(seconds),
     };
     g_strlcpy(self.request.variant, found->variant, sizeof self.request.variant);
     if (session_settings(checking)->targets[found->target].kind == TARGET_RECORDED) {

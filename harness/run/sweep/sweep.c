@@ -7,6 +7,8 @@
 #include "harness/run/findings/store.h"
 #include "harness/run/sweep/piece.h"
 
+#include <math.h>
+
 /* Each such call costs a new worker, so a target that fails on most inputs would take hours to show nothing more. */
 enum { MOST_UNANSWERED = 1000, TICK_MICROSECONDS = 20000 };
 static const double shrink_seconds = 10;
@@ -125,7 +127,9 @@ static void supervise(sweep *self, sweep_job *jobs) {
     int64_t earlier = 0;
     int64_t total = 0;
     count_pieces(self->journal, settings, &earlier, &total);
-    g_autoptr(GTimer) timer = g_timer_new();
+    gint64 start = g_get_monotonic_time();
+    cutoff stop =
+        cutoff_within((cutoff){.flag = settings->interrupted}, settings->seconds > 0 ? settings->seconds : INFINITY);
     self->done = earlier;
     self->running = settings->jobs;
     for (sweep_job *job = jobs; job < jobs + settings->jobs; job++) {
@@ -134,10 +138,9 @@ static void supervise(sweep *self, sweep_job *jobs) {
     }
     while (self->running > 0) {
         g_usleep(TICK_MICROSECONDS);
-        double seconds = g_timer_elapsed(timer, NULL);
-        self->stopping |= *settings->interrupted || (settings->seconds > 0 && seconds > settings->seconds);
+        self->stopping |= cutoff_passed(stop);
         G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-        settings->progress(self->done, earlier, total, seconds);
+        settings->progress(self->done, earlier, total, seconds_since(start));
     }
     for (sweep_job *job = jobs; job < jobs + settings->jobs; job++) {
         g_thread_join(job->thread);
