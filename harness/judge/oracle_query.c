@@ -3,6 +3,7 @@
 #include "harness/case/memory/arena.h"
 #include "harness/case/memory/view.h"
 #include "harness/case/scalar.h"
+#include "harness/judge/causes/model.h"
 #include "harness/judge/conventions.h"
 #include "harness/judge/op_triage.h"
 
@@ -43,8 +44,7 @@ typedef struct {
 static bool compare_mismatch(void *context, const mismatch *found) {
     comparison *state = context;
     int slot = state->other->op->input_count + found->output;
-    const operand *output = &state->other->operands[slot];
-    uint64_t other = fill_element(&output->elements, output->dtype, found->index);
+    uint64_t other = recorded_element(state->other, slot, found->index);
     state->alike = state->alike && results_match(state->other, slot, other, found->got);
     return state->alike;
 }
@@ -94,12 +94,9 @@ bool oracle_query_admits(oracle_query *self, const judging_rules *rules, const o
 
 static bool recordings_match(const op_case *a, const op_case *b) {
     for (int slot = a->op->input_count; slot < a->op->operand_count; slot++) {
-        const operand *first = &a->operands[slot];
-        const operand *second = &b->operands[slot];
-        int64_t count = op_output_enabled(a, slot) ? operand_count(first) : 0;
+        int64_t count = op_output_enabled(a, slot) ? operand_count(&a->operands[slot]) : 0;
         for (int64_t i = 0; i < count; i++) {
-            if (!results_match(a, slot, fill_element(&first->elements, first->dtype, i),
-                               fill_element(&second->elements, second->dtype, i))) {
+            if (!results_match(a, slot, recorded_element(a, slot, i), recorded_element(b, slot, i))) {
                 return false;
             }
         }

@@ -1,5 +1,6 @@
 #include "harness/report/harm.h"
 
+#include "harness/base/names.h"
 #include "harness/case/allowances.h"
 #include "harness/case/memory/arena.h"
 #include "harness/case/scalar.h"
@@ -185,8 +186,7 @@ const char *harm_words(harm_class rank) {
 }
 
 char *finding_sentence(const key_record *found, harm_class rank) {
-    g_autoptr(GRegex) bits = g_regex_new(" \\(0x[0-9a-f]+\\)|\\.?\\n(?s:.*)|\\.$", 0, 0, NULL);
-    g_autofree char *message = g_regex_replace_literal(bits, found->message, -1, 0, "", 0, NULL);
+    g_autofree char *message = replace_matches(found->message, " \\(0x[0-9a-f]+\\)|\\.?\\n(?s:.*)|\\.$", 0, "");
     return g_strdup_printf("%s %s: %s.", found->op,
                            rank == HARM_CONVENTION ? "follows another convention" : kind_of(found)->deed, message);
 }

@@ -6,7 +6,7 @@
 #include "harness/run/records/record.h"
 
 /* The most harmful first. */
-typedef enum { HARM_MEMORY, HARM_ORDINARY, HARM_EXTREME, HARM_CONVENTION, HARM_CLASSES } harm_class;
+typedef enum { HARM_MEMORY, HARM_ORDINARY, HARM_EXTREME, HARM_CONVENTION } harm_class;
 
 /* Signs that are too general to tell two faults apart, so the findings that share one are taken for one fault. */
 typedef enum {

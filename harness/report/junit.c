@@ -25,9 +25,8 @@ typedef struct {
 /* XML 1.0 cannot hold most control characters, even escaped. Free it. */
 static char *escape(const char *bytes) {
     static const char unwritable[] = "[^\\t\\n\\r\\x{20}-\\x{fffd}\\x{10000}-\\x{10ffff}]";
-    g_autoptr(GRegex) pattern = g_regex_new(unwritable, 0, 0, NULL);
     g_autofree char *valid = g_utf8_make_valid(bytes != NULL ? bytes : "", -1);
-    g_autofree char *text = g_regex_replace_literal(pattern, valid, -1, 0, "\xEF\xBF\xBD", 0, NULL);
+    g_autofree char *text = replace_matches(valid, unwritable, 0, "\xEF\xBF\xBD");
     return g_markup_escape_text(text, -1);
 }
 

@@ -40,7 +40,7 @@ static void print_route(const json_t *route, bool all_dtypes) {
     }
     const json_t *dtypes = json_object_get(route, "dtypes");
     for (size_t i = 0; !all_dtypes && i < json_array_size(dtypes); i++) {
-        printf("%s%s", i > 0 ? " " : "", json_string_value(json_array_get(dtypes, i)));
+        printf("%s%s", i > 0 ? " " : "", json_element_text(dtypes, i));
     }
     puts(all_dtypes ? "all" : "");
 }

@@ -31,7 +31,7 @@ static void print_sides(const json_t *result) {
             g_string_append_printf(line, "%s%s:", line->len > 0 ? "; " : "", sides[side]);
         }
         for (size_t i = 0; i < json_array_size(names); i++) {
-            g_string_append_printf(line, "%s %s", i > 0 ? "," : "", json_string_value(json_array_get(names, i)));
+            g_string_append_printf(line, "%s %s", i > 0 ? "," : "", json_element_text(names, i));
         }
     }
     if (line->len > 0) {
@@ -98,7 +98,7 @@ static void print_skips(const json_t *results) {
 static void print_remarks(const json_t *document) {
     const json_t *unseen = json_object_get(document, "known_not_seen");
     for (size_t i = 0; i < json_array_size(unseen); i++) {
-        print_line("known, but no longer occurs in these cases: ", json_string_value(json_array_get(unseen, i)));
+        print_line("known, but no longer occurs in these cases: ", json_element_text(unseen, i));
     }
     json_t *origins = json_object_get(document, "repeat_with");
     void *origin = json_object_iter(origins);
@@ -114,7 +114,7 @@ static void print_counts(const json_t *document) {
         {"passed", "passed"},   {"failed", "failed"},   {"refused", "refused as invalid"}, {"known", "known"},
         {"skipped", "skipped"}, {"errors", "in error"}, {"left_out", "left out by --op"}};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        json_int_t count = json_integer_value(json_object_get(json_object_get(document, "counts"), words[i][0]));
+        json_int_t count = json_member_integer(json_object_get(document, "counts"), words[i][0]);
         if (i < 2 || count > 0) {
             printf("%s%lld %s", i > 0 ? ", " : "", count, words[i][1]);
         }

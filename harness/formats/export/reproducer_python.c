@@ -1,5 +1,6 @@
 #include "harness/formats/export/reproducer.h"
 
+#include "harness/base/names.h"
 #include "harness/case/circumstances.h"
 #include "harness/case/scalar.h"
 
@@ -169,9 +170,8 @@ static bool append_module(GString *out, const char *name, GError **error) {
     if (text == NULL) {
         return false;
     }
-    g_autoptr(GRegex) heading_and_imports =
-        g_regex_new("\\A\"\"\".*?\"\"\"\\n|^from opfuzz_[^\\n]*\\n", G_REGEX_DOTALL | G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *body = g_regex_replace_literal(heading_and_imports, text, -1, 0, "", 0, NULL);
+    static const char heading_and_imports[] = "\\A\"\"\".*?\"\"\"\\n|^from opfuzz_[^\\n]*\\n";
+    g_autofree char *body = replace_matches(text, heading_and_imports, G_REGEX_DOTALL | G_REGEX_MULTILINE, "");
     g_string_append_printf(out, "%s\n", body);
     return true;
 }

@@ -21,9 +21,6 @@ typedef struct {
     int64_t sizes[SWIGLU_MAX_GROUPS];
 } group_sizes;
 
-/* Rows of y that groups can take. */
-int64_t swiglu_search_rows(const draft *d);
-
 /* The rows in each group; false if group_index is absent or does not fit `rows`. */
 bool swiglu_groups_read(const op_case *c, int64_t rows, group_sizes *groups);
 

@@ -4,7 +4,8 @@
 #include "harness/search/pick.h"
 #include "harness/search/values/fills.h"
 
-int64_t swiglu_search_rows(const draft *d) {
+/* Rows of y that groups can take. */
+static int64_t groupable_rows(const draft *d) {
     return frame_count(&d->frame) / d->frame.extents[d->frame.rank - 1];
 }
 
@@ -100,7 +101,7 @@ static bool entries_are_equal(const fill *entries) {
 
 void swiglu_groups_settle(draft *d) {
     operand *index = &d->call.operands[SWIGLU_GROUP_INDEX];
-    int64_t rows = swiglu_search_rows(d);
+    int64_t rows = groupable_rows(d);
     group_sizes groups;
     if ((d->form & FORM_GROUPED) == 0) {
         index->absent = true;
@@ -156,8 +157,8 @@ void swiglu_groups_break(draft *d) {
     static const int counts[] = {0, SWIGLU_MAX_GROUPS + 1, SWIGLU_MAX_GROUPS + 1, 2 * SWIGLU_MAX_GROUPS};
     operand *index = &d->call.operands[SWIGLU_GROUP_INDEX];
     group_sizes groups;
-    if (pick_percent(&d->random, 75) && swiglu_groups_read(&d->call, swiglu_search_rows(d), &groups)) {
-        break_sizes(&d->random, index->dtype, swiglu_search_rows(d), &groups);
+    if (pick_percent(&d->random, 75) && swiglu_groups_read(&d->call, groupable_rows(d), &groups)) {
+        break_sizes(&d->random, index->dtype, groupable_rows(d), &groups);
         write_entries(&d->call, groups.sizes, groups.count);
     } else {
         write_entries(&d->call, none, PICK(&d->random, counts));

@@ -207,7 +207,7 @@ char *explanation_format(const json_t *explanation) {
     g_string_append_printf(text, "%s\n", json_member_text(explanation, "call"));
     const json_t *around = json_object_get(explanation, "circumstances");
     for (size_t i = 0; i < json_array_size(around); i++) {
-        g_string_append_printf(text, "  %s\n", json_string_value(json_array_get(around, i)));
+        g_string_append_printf(text, "  %s\n", json_element_text(around, i));
     }
     g_string_append_printf(text, "Judged at accuracy %s%s%s.\n", json_member_text(explanation, "accuracy"),
                            allowed[0] != '\0' ? ", allowing " : "", allowed);

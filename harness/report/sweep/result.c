@@ -209,7 +209,7 @@ char *sweep_result_format(const json_t *result) {
                                json_member_integer(result, "unchecked"), json_member_integer(result, "combinations"));
     }
     for (size_t i = 0; i < json_array_size(reasons); i++) {
-        g_string_append_printf(text, "; %s", json_string_value(json_array_get(reasons, i)));
+        g_string_append_printf(text, "; %s", json_element_text(reasons, i));
     }
     return printable_lines(g_string_append(text, ".\n")->str);
 }

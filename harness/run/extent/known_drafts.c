@@ -1,6 +1,7 @@
 #include "harness/run/extent/known_drafts.h"
 
 #include "harness/base/random.h"
+#include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/case/scalar.h"
 #include "harness/case/validity.h"
@@ -33,12 +34,6 @@ static void draft_destroy(void *item) {
     g_free(item);
 }
 
-static GBytes *encoded(const op_case *c) {
-    size_t size = wire_encode(c, NULL, 0);
-    uint8_t *bytes = g_malloc(size);
-    return g_bytes_new_take(bytes, wire_encode(c, bytes, size));
-}
-
 static bool stopped(const drafter *self) {
     return self->error != NULL || *self->request->interrupted;
 }
@@ -53,7 +48,7 @@ static void hear(void *context, const op_case *c, const verdict *result) {
         gsize queued = GPOINTER_TO_SIZE(g_hash_table_lookup(self->backlog, found->key));
         if (known_list_match(self->request->list, found->key) == NULL && queued < MOST_WAITING) {
             g_hash_table_insert(self->backlog, g_strdup(found->key), GSIZE_TO_POINTER(queued + 1));
-            g_queue_push_tail(&self->waiting, encoded(c));
+            g_queue_push_tail(&self->waiting, wire_encode_bytes(c));
         }
     }
 }
@@ -63,7 +58,7 @@ static void add_parent(drafter *self, const op_case *c) {
         g_ptr_array_remove_index_fast(self->parents,
                                       (guint)(MOST_PARENTS / 2 + random_below(&self->random, MOST_PARENTS / 2)));
     }
-    g_ptr_array_add(self->parents, encoded(c));
+    g_ptr_array_add(self->parents, wire_encode_bytes(c));
 }
 
 /* By value, or by place in the dtype's order, which keeps a subnormal or a huge value so. */
@@ -99,7 +94,7 @@ static void queue_other_dtypes(drafter *self, const op_case *c) {
         convert(&other, dtype_table[i / 2].dtype, i % 2 == 0);
         if (case_check_size(&other, self->request->search.memory_limit, NULL) && case_broken_rule(&other) == NULL &&
             search_admits(&self->request->search, &other)) {
-            g_queue_push_tail(&self->waiting, encoded(&other));
+            g_queue_push_tail(&self->waiting, wire_encode_bytes(&other));
         }
     }
 }
@@ -256,8 +251,7 @@ static engine_input draw_parent(drafter *self) {
 
 static void search_around(drafter *self, const op_descriptor *op) {
     search_settings settings = self->request->search;
-    settings.ops = (op_set){0};
-    op_set_add(&settings.ops, op);
+    settings.ops = op_set_of(op);
     memset(settings.weights, 0, sizeof settings.weights);
     int64_t usual = MAX(USUAL_WORK, 4 * MIN(self->largest, 1 << 18));
     settings.max_elements = settings.max_elements > 0 ? MIN(settings.max_elements, usual) : usual;
@@ -296,8 +290,8 @@ GPtrArray *known_drafts_create(const draft_request *request, const GPtrArray *pa
     g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func(draft_destroy);
     g_autoptr(GHashTable) given_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) backlog = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) parents = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    g_autoptr(GPtrArray) failing = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autoptr(GPtrArray) parents = calls_create();
+    g_autoptr(GPtrArray) failing = calls_create();
     g_autoptr(GPtrArray) ops = g_ptr_array_new(); /* of each failing case */
     drafter self = {
         .request = request, .drafts = drafts, .given_keys = given_keys, .backlog = backlog, .parents = parents};
@@ -309,7 +303,7 @@ GPtrArray *known_drafts_create(const draft_request *request, const GPtrArray *pa
         for (int k = 0; checked && k < self.result.finding_count; k++) {
             if (known_list_match(request->list, self.result.findings[k].key) == NULL) {
                 g_hash_table_add(given_keys, key_within_scope(self.result.findings[k].key));
-                g_ptr_array_add(failing, encoded(&c));
+                g_ptr_array_add(failing, wire_encode_bytes(&c));
                 g_ptr_array_add(ops, (void *)c.op);
             }
         }

@@ -1,5 +1,6 @@
 #include "harness/run/fuzz/worker_pool.h"
 
+#include "harness/base/names.h"
 #include "harness/base/random.h"
 #include "harness/run/fuzz/corpus.h"
 #include "harness/run/fuzz/launcher.h"
@@ -117,8 +118,7 @@ static char *last_lines(char *log) {
     for (int lines = 0; start > log && lines < LOG_LINES_SHOWN; start--) {
         lines += start[-1] == '\n';
     }
-    g_autoptr(GRegex) escapes = g_regex_new("\\e(\\[[0-9;?]*[a-zA-Z]|\\)B)|\\x0f", G_REGEX_RAW, 0, NULL);
-    return g_strchug(g_regex_replace_literal(escapes, start, -1, 0, "", 0, NULL));
+    return g_strchug(replace_matches(start, "\\e(\\[[0-9;?]*[a-zA-Z]|\\)B)|\\x0f", G_REGEX_RAW, ""));
 }
 
 static bool explain_death(worker_pool *self, int number, GError **error) {

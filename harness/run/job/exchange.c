@@ -53,7 +53,8 @@ void exchange_destroy(exchange *self) {
     }
 }
 
-size_t event_size(const job_event *event) {
+/* Bytes of an event that are in use. */
+static size_t event_size(const job_event *event) {
     return offsetof(job_event, input) + event->size;
 }
 

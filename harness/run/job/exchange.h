@@ -157,9 +157,6 @@ void exchange_send(const exchange *self, const job_event *event);
 /* Waits at most `seconds`. False if nothing came. */
 bool exchange_receive(const exchange *self, job_event *event, double seconds);
 
-/* Bytes of an event that are in use. */
-size_t event_size(const job_event *event);
-
 /* A copy for the supervisor to keep, with the earlier calls. */
 job_event *event_keep(const job_event *event, const run_state *run);
 void event_destroy(job_event *kept);

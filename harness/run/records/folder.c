@@ -14,7 +14,7 @@ enum { SUPERSEDED_SUFFIX = 7, BYTES_A_BLOCK = 512 };
 static json_int_t version_of(const char *path) {
     g_autofree char *marker = g_build_filename(path, "campaign.json", NULL);
     g_autoptr(json_t) document = json_read(marker, NULL);
-    return json_integer_value(json_object_get(document, "opfuzz_campaign"));
+    return json_member_integer(document, "opfuzz_campaign");
 }
 
 bool campaign_check_version(const char *path, GError **error) {
@@ -46,7 +46,7 @@ static bool mark_version(campaign_folder *folder, GError **error) {
             json_write(marker, document, error));
 }
 
-bool is_campaign_folder(const char *path) {
+static bool is_campaign_folder(const char *path) {
     return version_of(path) > 0;
 }
 

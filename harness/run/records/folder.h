@@ -20,8 +20,6 @@ campaign_folder *campaign_folder_open(const char *path, GError **error);
 /* For a plain fuzzing run: if the folder is a campaign's, keeps campaigns and merges out, or fails if one is in it. */
 campaign_folder *campaign_folder_visit(const char *path, GError **error);
 
-bool is_campaign_folder(const char *path);
-
 void campaign_folder_close(campaign_folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(campaign_folder, campaign_folder_close)
 

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/names.h"
 #include "harness/case/allowances.h"
+#include "harness/run/fuzz/run_file.h"
 
 GPtrArray *night_paths(const char *folder) {
     GPtrArray *paths = folder_paths(folder, "nights");
@@ -17,7 +18,7 @@ GPtrArray *night_paths(const char *folder) {
 static run_record *read_run_file(const char *path, GError **error) {
     g_autoptr(json_t) run = json_read(path, error);
     g_autofree char *hash = file_hash(path);
-    if (json_member_integer(run, "opfuzz_run") == 1 && hash != NULL) {
+    if (json_member_integer(run, "opfuzz_run") == RUN_FILE_VERSION && hash != NULL) {
         return record_of_plain_run(run, hash);
     }
     fail(run != NULL ? error : NULL, STATUS_BAD_INPUT, "it is no run's record of a version that this opfuzz reads");

@@ -17,9 +17,7 @@ static void set_detail(finding *found, const char *type, const char *function) {
 static int64_t stray_offset(const sanitizer_report *report, const arena_extent *extent, opfuzz_dtype dtype) {
     bool straddles = report->address >= extent->begin && report->address < extent->end &&
                      report->address + report->size > extent->end;
-    int64_t bytes = (int64_t)((straddles ? extent->end : report->address) - extent->begin);
-    int64_t size = dtype_size(dtype);
-    return dtype_is_packed(dtype) ? bytes * 2 : (bytes - (bytes < 0 ? size - 1 : 0)) / size;
+    return dtype_offset_of_byte(dtype, (int64_t)((straddles ? extent->end : report->address) - extent->begin));
 }
 
 static bool explain_stray_access(const sanitizer_report *report, const call_status *current, const op_case *c,

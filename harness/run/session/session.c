@@ -54,7 +54,8 @@ static bool build_plugins(session *self, GError **error) {
     return built;
 }
 
-bool session_refresh(session *self, GError **error) {
+/* Has the targets look for the operators that were registered since they loaded. */
+static bool refresh_targets(session *self, GError **error) {
     if (self->worker == NULL || self->op_count == op_count()) {
         return true;
     }
@@ -68,7 +69,7 @@ static bool load_targets(session *self, GError **error) {
     const check_settings *settings = &self->settings;
     if (needs_worker(settings)) {
         self->worker = session_worker_create(settings);
-        return session_refresh(self, error);
+        return refresh_targets(self, error);
     }
     self->local = checker_create(settings, NULL, error);
     if (self->local != NULL) {
@@ -204,7 +205,7 @@ bool session_check(session *self, const op_case *c, const check_request *request
     }
     session *chosen = session_for(self, c, error);
     bool has_other_calls = c->around.earlier != NULL || c->around.concurrent != NULL;
-    if (chosen == NULL || ((has_other_calls || c->op->number >= chosen->op_count) && !session_refresh(chosen, error))) {
+    if (chosen == NULL || ((has_other_calls || c->op->number >= chosen->op_count) && !refresh_targets(chosen, error))) {
         return false;
     }
     bool checked = check_until_failure(chosen, c, asked, result, record, error);

@@ -16,9 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(session, session_destroy)
 /* The settings, with each source plug-in's path set to its build. The builds last as long as the session. */
 const check_settings *session_settings(const session *self);
 
-/* Has the targets look for the operators that were registered since they loaded. A check does so when it must. */
-bool session_refresh(session *self, GError **error);
-
 /* What the `ops` and `build` of a target hold. */
 op_set session_target_ops(const session *self, int index);
 const char *session_target_build(const session *self, int index);

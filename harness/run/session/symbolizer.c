@@ -88,7 +88,7 @@ static gboolean annotate_frame(const GMatchInfo *frame, GString *out, void *cont
     for (size_t i = 0; i < MAX(json_array_size(inlined), 1); i++) {
         const json_t *place = json_array_get(inlined, i);
         const char *function = json_member_text(place, "FunctionName");
-        json_int_t line = json_integer_value(json_object_get(place, "Line"));
+        json_int_t line = json_member_integer(place, "Line");
         g_string_append_printf(out, "%s    #%s in %s", i > 0 ? "\n" : "", number, *function != '\0' ? function : "?");
         if (line > 0) {
             g_string_append_printf(out, " at %s:%lld", json_member_text(place, "FileName"), line);

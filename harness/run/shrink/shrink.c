@@ -27,9 +27,8 @@ op_case *shrinker_draft(shrinker *self) {
 }
 
 static bool is_new(shrinker *self, const op_case *c) {
-    size_t size = wire_encode(c, NULL, 0);
-    g_autofree uint8_t *bytes = g_malloc(size);
-    uint64_t hash = XXH3_64bits(bytes, wire_encode(c, bytes, size));
+    g_autoptr(GBytes) bytes = wire_encode_bytes(c);
+    uint64_t hash = XXH3_64bits(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     for (guint i = 0; i < calls_count(c->around.earlier); i++) {
         hash = hash * 31 + g_bytes_hash(c->around.earlier->pdata[i]);
     }

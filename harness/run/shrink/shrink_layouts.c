@@ -48,12 +48,6 @@ void shrink_layouts(shrinker *self) {
     }
 }
 
-static bool has_default(const op_case *c, int attr) {
-    const attr_spec *spec = &c->op->attrs[attr];
-    return spec->type == ATTR_REAL ? c->attrs[attr].real == spec->initial.real
-                                   : c->attrs[attr].integer == spec->initial.integer;
-}
-
 static void reset_attribute(shrinker *self, int attr) {
     const op_descriptor *op = self->best->op;
     shrinker_draft(self)->attrs[attr] = op->attrs[attr].initial;
@@ -79,7 +73,7 @@ void shrink_attributes(shrinker *self) {
     }
     shrinker_offer(self);
     for (int attr = 0; attr < op->attr_count; attr++) {
-        if (!has_default(self->best, attr)) {
+        if (!attr_is_default(&op->attrs[attr], self->best->attrs[attr])) {
             reset_attribute(self, attr);
         }
     }
