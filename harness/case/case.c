@@ -79,6 +79,14 @@ bool case_has_any_recording(const op_case *c) {
     return false;
 }
 
+bool case_is_plain(const op_case *c) {
+    bool plain = true;
+    for (int slot = 0; slot < c->op->operand_count; slot++) {
+        plain = plain && operand_is_plain(&c->operands[slot]);
+    }
+    return plain;
+}
+
 static int64_t count_slots(const op_case *c, int first, int end) {
     int64_t total = 0;
     for (int slot = first; slot < end; slot++) {

@@ -45,6 +45,9 @@ bool case_has_recordings(const op_case *c);
 /* Whether at least one output has a recording. */
 bool case_has_any_recording(const op_case *c);
 
+/* Whether no tensor has strides or an offset. */
+bool case_is_plain(const op_case *c);
+
 /* Elements over all inputs, and over all outputs, by their shapes. */
 int64_t case_input_count(const op_case *c);
 int64_t case_output_count(const op_case *c);

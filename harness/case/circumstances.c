@@ -1,6 +1,7 @@
 #include "harness/case/circumstances.h"
 
 #include "harness/case/descriptor.h"
+#include "harness/case/limits.h"
 #include "harness/case/wire.h"
 
 static GPtrArray *share(GPtrArray *calls) {
@@ -73,26 +74,6 @@ void calls_keep_for_concurrency(GPtrArray **place, const op_case *c) {
     }
 }
 
-/* An input may repeat its elements, and an output may not. */
-static bool has_own_place_for_each_element(const operand *tensor) {
-    int64_t reach = 0;
-    uint32_t done = 0;
-    for (int turn = 0; turn < tensor->rank; turn++) {
-        int finest = -1;
-        for (int axis = 0; axis < tensor->rank; axis++) {
-            if ((done >> axis & 1) == 0 && (finest < 0 || tensor->strides[axis] < tensor->strides[finest])) {
-                finest = axis;
-            }
-        }
-        done |= UINT32_C(1) << finest;
-        if (tensor->shape[finest] > 1 && tensor->strides[finest] <= reach) {
-            return false;
-        }
-        reach += (tensor->shape[finest] - 1) * tensor->strides[finest];
-    }
-    return true;
-}
-
 bool case_may_be_in_place(const op_case *c, int output_slot, int input_slot) {
     const operand *output = &c->operands[output_slot];
     const operand *input = &c->operands[input_slot];
@@ -100,7 +81,7 @@ bool case_may_be_in_place(const op_case *c, int output_slot, int input_slot) {
         c->op->element_wise || (c->op->first_in_place && output_slot == c->op->input_count && input_slot == 0);
     return allowed && operand_count(output) > 0 && operand_count(input) > 0 && !output->null_data &&
            !input->null_data && output->dtype == input->dtype && operand_same_shape(output, input) &&
-           has_own_place_for_each_element(input);
+           operand_stored_count(input) == operand_count(input) && operand_is_nested(input);
 }
 
 static int asked_input(const op_case *c, int slot) {

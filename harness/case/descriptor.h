@@ -70,6 +70,10 @@ struct op_descriptor {
 
 bool op_output_enabled(const op_case *c, int slot);
 
+/* The slot of the operand, or the number of the attribute, that has this name; -1 if none has. */
+int op_slot_named(const op_descriptor *op, const char *name);
+int op_attr_named(const op_descriptor *op, const char *name);
+
 /* The word for a choice or a boolean; NULL for another type or an invalid choice. */
 const char *attr_choice_name(const attr_spec *spec, int64_t value);
 

@@ -61,6 +61,10 @@ bool dtype_is_float(opfuzz_dtype dtype) {
     return dtype_describe(dtype)->family == DTYPE_FLOAT;
 }
 
+bool dtype_is_wide_float(opfuzz_dtype dtype) {
+    return dtype_is_float(dtype) && dtype_size(dtype) > 1;
+}
+
 int64_t dtype_bytes(opfuzz_dtype dtype, int64_t count) {
     return dtype_is_packed(dtype) ? (count + 1) / 2 : count * dtype_size(dtype);
 }

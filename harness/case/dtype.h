@@ -43,6 +43,9 @@ static inline bool dtype_is_packed(opfuzz_dtype dtype) {
 
 bool dtype_is_float(opfuzz_dtype dtype);
 
+/* A float of 16 bits or more. Narrower ones are codes, which are compared exactly, as integers are. */
+bool dtype_is_wide_float(opfuzz_dtype dtype);
+
 /* Bytes that `count` neighbouring elements take in a tensor. */
 int64_t dtype_bytes(opfuzz_dtype dtype, int64_t count);
 

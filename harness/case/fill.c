@@ -22,6 +22,11 @@ void fill_reset(fill *recipe, fill_kind kind, opfuzz_dtype dtype, int64_t count)
     fill_resize(recipe, count);
 }
 
+void fill_set_constant(fill *recipe, opfuzz_dtype dtype, uint64_t bits) {
+    fill_reset(recipe, FILL_CYCLE, dtype, 1);
+    fill_set_value(recipe, 0, bits);
+}
+
 bool fill_add_patch(fill *recipe, int64_t index, uint64_t bits) {
     if (recipe->patch_count == FILL_MAX_PATCHES) {
         return false;

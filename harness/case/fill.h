@@ -77,6 +77,9 @@ static inline void fill_set_value(fill *recipe, int64_t index, uint64_t bits) {
 /* Starts a recipe anew, with `count` values that the caller sets, a run of 1 and no patches. */
 void fill_reset(fill *recipe, fill_kind kind, opfuzz_dtype dtype, int64_t count);
 
+/* The same, with one value for every element. */
+void fill_set_constant(fill *recipe, opfuzz_dtype dtype, uint64_t bits);
+
 /* Changes the number of values. Those that stay are kept; new ones are for the caller to set. */
 void fill_resize(fill *recipe, int64_t count);
 

@@ -41,6 +41,10 @@ bool finding_is_nondeterminism(const finding *found) {
     return found->kind == KIND_NONDETERMINISTIC;
 }
 
+bool finding_is_of_element(const finding *found) {
+    return found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN;
+}
+
 void finding_init(finding *found, finding_kind kind, const char *format, ...) {
     *found = (finding){.kind = kind, .slot = -1, .count = 1};
     va_list values;

@@ -74,6 +74,9 @@ const char *miss_class_name(miss_class miss);
 bool finding_is_of_values(const finding *found);
 bool finding_is_nondeterminism(const finding *found);
 
+/* Whether it points at an output element, which is wrong or unwritten. */
+bool finding_is_of_element(const finding *found);
+
 /* Starts a finding with no tensor, key or detail. */
 void finding_init(finding *found, finding_kind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

@@ -115,8 +115,7 @@ bool case_check_size(const op_case *c, int64_t memory_limit, GError **error) {
     return refuse(c, largest, "shape", cause, error);
 }
 
-/* Whether each axis steps over all that the finer ones cover, which rules out any overlap. */
-static bool is_nested(const operand *tensor) {
+bool operand_is_nested(const operand *tensor) {
     int axes[CASE_MAX_RANK];
     int count = axes_by_stride(tensor, axes);
     int64_t span = 1;
@@ -162,7 +161,7 @@ bool case_check_overlap(const op_case *c, GError **error) {
         if (!input && operand_stored_count(tensor) < operand_count(tensor)) {
             return refuse(c, slot, "strides", "an output's elements overlap", error);
         }
-        if (operand_count(tensor) == 0 || is_nested(tensor)) {
+        if (operand_count(tensor) == 0 || operand_is_nested(tensor)) {
             continue;
         }
         if (operand_count(tensor) > OVERLAP_TEST_LIMIT) {

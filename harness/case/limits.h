@@ -14,6 +14,9 @@
 /* Whether a tensor's gaps are so wide that only the pages around its elements are touched. */
 bool operand_is_sparse(const operand *tensor);
 
+/* Whether each axis steps over all that the finer ones cover, so that only a stride of 0 makes elements overlap. */
+bool operand_is_nested(const operand *tensor);
+
 /* Bytes of real memory that a tensor takes once all its elements are written. */
 int64_t operand_memory(const operand *tensor);
 

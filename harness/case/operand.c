@@ -69,6 +69,10 @@ bool operand_is_dense(const operand *tensor) {
     return true;
 }
 
+bool operand_is_plain(const operand *tensor) {
+    return tensor->absent || (operand_is_dense(tensor) && tensor->offset == 0);
+}
+
 bool operand_same_shape(const operand *a, const operand *b) {
     return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
 }

@@ -38,6 +38,9 @@ void operand_set_shape(operand *tensor, int32_t rank, const int64_t *shape);
 /* Row-major with no gaps, whatever the strides of axes of length 1. */
 bool operand_is_dense(const operand *tensor);
 
+/* Dense and with no offset, or else absent. */
+bool operand_is_plain(const operand *tensor);
+
 bool operand_same_shape(const operand *a, const operand *b);
 
 /* Between a row-major index and one coordinate an axis. */

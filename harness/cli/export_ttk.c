@@ -23,12 +23,7 @@ typedef struct {
 } ttk_batch;
 
 void note_lost_layout(const op_case *c) {
-    bool plain = true;
-    for (int slot = 0; slot < c->op->operand_count; slot++) {
-        const operand *tensor = &c->operands[slot];
-        plain = plain && (tensor->absent || (operand_is_dense(tensor) && tensor->offset == 0));
-    }
-    if (!plain) {
+    if (!case_is_plain(c)) {
         puts("  note: these files are dense; only a reproducer keeps the case's strides and offsets");
     }
     if (case_has_circumstances(c) || c->around.thread_sanitizer) {

@@ -3,14 +3,10 @@
 #include "harness/case/circumstances.h"
 #include "harness/judge/key.h"
 
-static bool is_wrong_result(const finding *found) {
-    return found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN;
-}
-
 bool circumstances_are_needless(const op_case *c, const verdict *first, const verdict *plain) {
     int target_index = first->findings[0].target;
-    const finding *before = verdict_find_of_target(first, target_index, is_wrong_result);
-    const finding *again = verdict_find_of_target(plain, target_index, is_wrong_result);
+    const finding *before = verdict_find_of_target(first, target_index, finding_is_of_element);
+    const finding *again = verdict_find_of_target(plain, target_index, finding_is_of_element);
     if (c->around.tries == 0) {
         return verdict_find_of_target(plain, target_index, finding_is_of_values) != NULL;
     }
@@ -41,7 +37,7 @@ static void name_circumstance(const op_case *c, finding *found) {
 
 void circumstantial_add(const check_settings *settings, const op_case *c, const verdict *unkeyed, verdict *result) {
     int target_index = unkeyed->findings[0].target;
-    const finding *leading = verdict_find_of_target(unkeyed, target_index, is_wrong_result);
+    const finding *leading = verdict_find_of_target(unkeyed, target_index, finding_is_of_element);
     leading = leading != NULL ? leading : verdict_find_of_target(unkeyed, target_index, finding_is_nondeterminism);
     for (const finding *next = unkeyed->findings; next < unkeyed->findings + unkeyed->finding_count; next++) {
         finding found = *next;

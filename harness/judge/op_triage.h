@@ -85,4 +85,7 @@ const struct op_triage *op_triage_of(const op_descriptor *op);
 
 int form_count_of(const op_descriptor *op);
 
+/* Whether the word of a key names one of its known mistakes. */
+bool op_has_mistake(const op_descriptor *op, const char *name);
+
 #endif

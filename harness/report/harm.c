@@ -66,15 +66,12 @@ static bool is_extreme_value(opfuzz_dtype dtype, uint64_t bits) {
 
 /* By the inputs of its wrong element. Where a case needs a size or a layout to fail, their values do not matter. */
 static void assess_wrong_value(harm *self, const op_case *c, const json_t *saved, bool values_matter) {
-    int slot = c->op->input_count;
-    while (slot < c->op->operand_count && !g_str_equal(c->op->operands[slot].name, json_member_text(saved, "tensor"))) {
-        slot++;
-    }
+    int slot = op_slot_named(c->op, json_member_text(saved, "tensor"));
     g_autoptr(arena) memory = arena_create();
     judging_rules rules = {0};
     int64_t index = json_member_integer(saved, "index");
     const char *why = NULL;
-    if (slot == c->op->operand_count || !case_has_recordings(c) || !saved_rules(saved, &rules, NULL) ||
+    if (slot < c->op->input_count || !case_has_recordings(c) || !saved_rules(saved, &rules, NULL) ||
         !arena_place(memory, c, ARENA_RECORDED, NULL) ||
         c->op->oracle->validate(arena_call(memory), &why) != OPFUZZ_OK || index < 0 ||
         index >= c->op->oracle->specified(arena_call(memory), slot - c->op->input_count)) {
@@ -94,14 +91,6 @@ static void assess_wrong_value(harm *self, const op_case *c, const json_t *saved
     }
 }
 
-static bool names_mistake(const op_descriptor *op, const char *detail) {
-    bool named = false;
-    for (int i = 0; i < op_triage_of(op)->mistake_count; i++) {
-        named = named || g_str_equal(op_triage_of(op)->mistakes[i].name, detail);
-    }
-    return named;
-}
-
 /* Shrinking takes away any layout that a finding does not need. A sum needs its broadcast, so there the key decides. */
 static fault_sign sign_of(const op_case *c, const char *kind, const char *detail, bool shrunk) {
     if (g_strv_contains((const char *[]){"needs-strides", "needs-broadcast", "needs-far-offsets", NULL}, detail)) {
@@ -112,9 +101,9 @@ static fault_sign sign_of(const op_case *c, const char *kind, const char *detail
         return SIGN_UNEXPLAINED;
     }
     if (g_str_equal(kind, "wrong-value")) {
-        return g_str_equal(detail, "needs-size")                                    ? SIGN_EXTENT
-               : g_str_has_prefix(detail, "needs-") || names_mistake(c->op, detail) ? SIGN_OWN
-                                                                                    : SIGN_UNEXPLAINED;
+        return g_str_equal(detail, "needs-size")                                     ? SIGN_EXTENT
+               : g_str_has_prefix(detail, "needs-") || op_has_mistake(c->op, detail) ? SIGN_OWN
+                                                                                     : SIGN_UNEXPLAINED;
     }
     unsigned layouts = 1U << LAYOUT_STRIDED | 1U << LAYOUT_OFFSET | 1U << LAYOUT_BROADCAST;
     if (shrunk && case_broken_rule(c) == NULL && (case_layout_classes(c) & layouts) != 0) {
@@ -127,7 +116,7 @@ static fault_sign sign_of(const op_case *c, const char *kind, const char *detail
 static bool is_convention(const key_record *found, const char *detail) {
     const char *allowance = allowance_in_message(found->message);
     const op_descriptor *op = op_find(found->op, NULL);
-    bool other_mistake = op != NULL && names_mistake(op, detail) && convention_bit(detail) == 0;
+    bool other_mistake = op != NULL && op_has_mistake(op, detail) && convention_bit(detail) == 0;
     return allowance != NULL && !(g_str_equal(allowance, "zero-sign-lost") && other_mistake);
 }
 

@@ -123,8 +123,7 @@ bool tensor_read_layout(tensor_reader *reader, operand *tensor, GError **error) 
         return recipe_read(json_object_get(reader->object, "fill"), tensor, error) || in_field(reader, "fill", error);
     }
     /* Zeros would count as taking no memory, so a 1 stands in for elements that are yet to be read. */
-    fill_reset(&tensor->elements, FILL_CYCLE, tensor->dtype, 1);
-    fill_set_value(&tensor->elements, 0, 1);
+    fill_set_constant(&tensor->elements, tensor->dtype, 1);
     return true;
 }
 

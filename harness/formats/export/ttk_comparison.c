@@ -11,11 +11,6 @@ static uint64_t element(const op_case *c, const admitted_row *row) {
     return fill_element(&c->operands[row->slot].elements, c->operands[row->slot].dtype, row->index);
 }
 
-/* Integers and codes are compared exactly, whatever the command says. */
-static bool takes_tolerance(opfuzz_dtype dtype) {
-    return dtype_is_float(dtype) && dtype_size(dtype) > 1;
-}
-
 static void cover(ttk_comparison *result, const op_case *golden, const admitted_row *row, uint64_t bits,
                   double margin) {
     opfuzz_dtype dtype = golden->operands[row->slot].dtype;
@@ -26,7 +21,8 @@ static void cover(ttk_comparison *result, const op_case *golden, const admitted_
     if (bits == element(golden, row) || (isnan(wanted) && isnan(admitted))) {
         return;
     }
-    if (!takes_tolerance(dtype) || !isfinite(distance)) {
+    /* Integers and codes are compared exactly, whatever the command says. */
+    if (!dtype_is_wide_float(dtype) || !isfinite(distance)) {
         result->too_strict = true;
         return;
     }
@@ -52,7 +48,7 @@ static void compare(ttk_comparison *result, const op_case *c, const op_case *gol
     /* Under `close`, FP8 codes may differ by one, and one in a thousand by more. */
     bool fp8 = dtype == OPFUZZ_FLOAT8_E4M3FN || dtype == OPFUZZ_FLOAT8_E5M2;
     result->binary_shows = true;
-    result->close_shows = result->close_shows || (takes_tolerance(dtype) ? !close : !fp8);
+    result->close_shows = result->close_shows || (dtype_is_wide_float(dtype) ? !close : !fp8);
 }
 
 bool ttk_compare(const op_case *c, const op_case *golden, const judging_rules *rules, ttk_comparison *result,

@@ -102,8 +102,7 @@ static int rank_causes(likely_cause *causes, int count, const char *keyed) {
 int causes_find(const op_case *c, const finding *found, const judging_rules *rules, const live_target *live,
                 likely_cause causes[CAUSES_MAX]) {
     const struct op_triage *triage = op_triage_of(c->op);
-    if ((found->kind != KIND_WRONG_VALUE && found->kind != KIND_UNWRITTEN) || triage->model == NULL ||
-        !case_has_recordings(c)) {
+    if (!finding_is_of_element(found) || triage->model == NULL || !case_has_recordings(c)) {
         return 0;
     }
     g_autoptr(oracle_query) query = oracle_query_create();

@@ -87,11 +87,7 @@ static bool drop_far_offsets(op_case *c) {
 }
 
 static bool drop_strides(op_case *c) {
-    bool odd = false;
-    for (int slot = 0; slot < c->op->operand_count; slot++) {
-        const operand *tensor = &c->operands[slot];
-        odd = odd || (!tensor->absent && (!operand_is_dense(tensor) || tensor->offset != 0));
-    }
+    bool odd = !case_is_plain(c);
     case_pack(c);
     return odd;
 }

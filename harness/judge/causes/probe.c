@@ -166,8 +166,8 @@ static uint32_t try_plain_values(cause_finder *self) {
         for (guint k = 0; k < self->plan.mismatches->len; k++) {
             const mismatch *wrong = &g_array_index(self->plan.mismatches, mismatch, k);
             opfuzz_dtype dtype = self->probe.operands[self->probe.op->input_count + wrong->output].dtype;
-            bool rounded = dtype_is_float(dtype) && dtype_size(dtype) > 1;
-            gross = gross || !rounded || miss_classify(dtype, wrong->got, wrong->wanted) != MISS_NEAR;
+            gross =
+                gross || !dtype_is_wide_float(dtype) || miss_classify(dtype, wrong->got, wrong->wanted) != MISS_NEAR;
             rules |= 1U << wrong->rule;
         }
         spared += !gross;

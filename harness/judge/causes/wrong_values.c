@@ -231,7 +231,7 @@ static const char *symptom_of(sorter *self, const op_case *cell, const mismatch 
     const char *rule = cell->op->oracle->rules[wrongs->rule];
     opfuzz_dtype dtype = cell->operands[slot_of(self, wrongs)].dtype;
     miss_class miss = miss_of(cell, wrongs);
-    if (gross_rules == 0 && op_triage_of(cell->op)->keyed_by_miss && dtype_is_float(dtype) && dtype_size(dtype) > 1) {
+    if (gross_rules == 0 && op_triage_of(cell->op)->keyed_by_miss && dtype_is_wide_float(dtype)) {
         return scalar_is_nan(dtype, wrongs->wanted) ? "nan-lost" : miss_class_name(miss);
     }
     g_autofree char *word = g_strdup_printf(miss == MISS_NEAR ? "%s-%s-%d-bit" : "%s-%s", rule, miss_class_name(miss),

@@ -19,9 +19,8 @@ bool place_at_sample(finding_place *self, const op_case *c, const finding *found
     if (sample >= MAX(found->sample_count, 1)) {
         return false;
     }
-    bool of_element = found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN;
     self->work = 0;
-    place_at_element(self, c, of_element ? found->slot : -1,
+    place_at_element(self, c, finding_is_of_element(found) ? found->slot : -1,
                      found->sample_count > 0 ? found->samples[sample] : (finding_sample){.index = found->index});
     self->has_values = found->sample_count > 0;
     return true;
@@ -123,16 +122,8 @@ static bool input_holds(const condition *self, finding_place *place) {
     return self->every;
 }
 
-static int attr_named(const op_case *c, const char *name) {
-    int attr = c->op->attr_count - 1;
-    while (attr >= 0 && !g_str_equal(c->op->attrs[attr].name, name)) {
-        attr--;
-    }
-    return attr;
-}
-
 bool condition_add_attr(condition *self, const op_case *c) {
-    int attr = attr_named(c, self->name);
+    int attr = op_attr_named(c->op, self->name);
     int64_t value = c->attrs[attr].integer;
     const char *choice = attr_choice_name(&c->op->attrs[attr], value);
     /* A formula's choice may be any text, so its position stands in for one that would not read back. */
@@ -142,7 +133,7 @@ bool condition_add_attr(condition *self, const op_case *c) {
 }
 
 static bool attr_is_listed(const condition *self, const op_case *c) {
-    int attr = attr_named(c, self->name);
+    int attr = op_attr_named(c->op, self->name);
     if (attr < 0) {
         return false;
     }

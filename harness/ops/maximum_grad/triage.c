@@ -174,9 +174,8 @@ static void restate(op_case *cell, int slot, mistake_set made) {
     fill_release(&cell->operands[MAXGRAD_GRADS].elements);
     cell->operands[MAXGRAD_GRADS] = terms;
     for (int input = MAXGRAD_X1; input <= MAXGRAD_X2; input++) {
-        fill *list = &cell->operands[input].elements;
-        fill_reset(list, FILL_CYCLE, terms.dtype, 1);
-        fill_set_value(list, 0, scalar_from_double(terms.dtype, (input == MAXGRAD_X1) == (slot == MAXGRAD_Y1)));
+        fill_set_constant(&cell->operands[input].elements, terms.dtype,
+                          scalar_from_double(terms.dtype, (input == MAXGRAD_X1) == (slot == MAXGRAD_Y1)));
     }
 }
 

@@ -95,7 +95,7 @@ static json_t *explain_causes(const answer *given, const finding *found) {
 static json_t *explain_finding(const GPtrArray *answers, const answer *given, const finding *found) {
     json_t *entry = json_pack("{s:s, s:s, s:s, s:o}", "key", found->key, "kind", finding_kind_name(found->kind),
                               "variant", found->variant, "message", json_text(found->message));
-    if ((found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN) && given->surveyed != NULL) {
+    if (finding_is_of_element(found) && given->surveyed != NULL) {
         json_object_set_new(entry, "element", explain_element(answers, given, found->slot, found->index));
         json_object_set_new(entry, "causes", explain_causes(given, found));
         const char *first = json_member_text(json_array_get(json_object_get(entry, "causes"), 0), "name");

@@ -20,10 +20,6 @@ static bool mark_failure(void *context, const mismatch *found) {
     return !output->cut_short;
 }
 
-static bool is_wide_float(opfuzz_dtype dtype) {
-    return dtype_is_float(dtype) && dtype_size(dtype) > 1;
-}
-
 static bool compute_reference(survey *self, GError **error) {
     if (self->computed == NULL) {
         self->computed = arena_create();
@@ -46,7 +42,7 @@ static bool survey_output(survey *self, int number, GError **error) {
     output->failed = marks_create(output->count);
     output->estimates = g_new(element_estimate, (size_t)output->count + 1);
     truth->estimate(self->workspace, call, number, output->estimates);
-    if (!is_wide_float(output->view->dtype)) {
+    if (!dtype_is_wide_float(output->view->dtype)) {
         if (!compute_reference(self, error)) {
             return false;
         }

@@ -58,10 +58,9 @@ static void append_figures(GString *page, const char *folder, const char *key, i
     bool stray = g_str_has_suffix(kind, "-outside") || g_str_equal(kind, "write-gap");
     g_string_append(page, "<div class=\"figures\">");
     bool drawn = !stray && draw_wrong_elements(page, &c, saved);
-    for (int slot = 0; !drawn && slot < c.op->operand_count; slot++) {
-        if (g_str_equal(c.op->operands[slot].name, json_member_text(saved, "tensor"))) {
-            chart_place(page, &c, slot, json_member_integer(saved, "index"), stray);
-        }
+    int slot = op_slot_named(c.op, json_member_text(saved, "tensor"));
+    if (!drawn && slot >= 0) {
+        chart_place(page, &c, slot, json_member_integer(saved, "index"), stray);
     }
     g_string_append(page, "</div>\n");
 }

@@ -36,11 +36,7 @@ bool probe_is_spent(const extent_probe *self) {
 }
 
 bool is_keyed_by_symptom(const op_descriptor *op, const finding *found) {
-    const struct op_triage *triage = op_triage_of(op);
-    bool has_cause = g_str_has_prefix(found->detail, "needs-");
-    for (int i = 0; i < triage->mistake_count; i++) {
-        has_cause = has_cause || g_str_equal(found->detail, triage->mistakes[i].name);
-    }
+    bool has_cause = g_str_has_prefix(found->detail, "needs-") || op_has_mistake(op, found->detail);
     return found->kind == KIND_WRONG_VALUE && !has_cause;
 }
 

@@ -285,7 +285,6 @@ static int64_t largest_element(const operand *input) {
 void measure_values(extent_probe *probe) {
     const op_case *c = probe->c;
     const finding *found = probe->found;
-    bool has_element = found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN;
     value_search self = {.probe = probe};
     for (int slot = 0; slot < c->op->input_count && case_work(c) <= 1 << 16; slot++) {
         const operand *input = &c->operands[slot];
@@ -293,7 +292,7 @@ void measure_values(extent_probe *probe) {
         for (int64_t i = 0; i < count && count <= FEW_ELEMENTS; i++) {
             sweep_element(&self, slot, i);
         }
-        bool aligned = has_element && count == operand_count(&c->operands[found->slot]);
+        bool aligned = finding_is_of_element(found) && count == operand_count(&c->operands[found->slot]);
         if (count > FEW_ELEMENTS && aligned) {
             sweep_element(&self, slot, found->index);
         }

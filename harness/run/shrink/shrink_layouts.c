@@ -1,10 +1,6 @@
 /* The passes that drop strides, offsets, optional inputs and attributes. */
 #include "harness/run/shrink/shrinker.h"
 
-static bool is_plain(const operand *tensor) {
-    return tensor->absent || (operand_is_dense(tensor) && tensor->offset == 0);
-}
-
 static bool offer_stride(shrinker *self, int slot, int axis, int64_t stride) {
     shrinker_draft(self)->operands[slot].strides[axis] = stride;
     return shrinker_offer(self);
@@ -42,7 +38,7 @@ void shrink_layouts(shrinker *self) {
     case_pack(shrinker_draft(self));
     shrinker_offer(self);
     for (int slot = 0; slot < self->best->op->operand_count; slot++) {
-        if (!is_plain(&self->best->operands[slot])) {
+        if (!operand_is_plain(&self->best->operands[slot])) {
             shrink_layout(self, slot);
         }
     }

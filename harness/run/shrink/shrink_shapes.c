@@ -67,8 +67,8 @@ static void remove_pieces(shrinker *self, axis_handle handle) {
 /* The failing element's cell, where it is known. */
 static bool find_cell(const shrinker *self, window *cell) {
     const finding *found = &self->found;
-    bool known = (found->kind == KIND_WRONG_VALUE || found->kind == KIND_UNWRITTEN) &&
-                 found->slot >= self->best->op->input_count && self->broken_rule == NULL;
+    bool known =
+        finding_is_of_element(found) && found->slot >= self->best->op->input_count && self->broken_rule == NULL;
     if (known) {
         case_cell(self->best, found->slot, found->index, cell);
     }

@@ -15,11 +15,6 @@ static fill *draft_fill(shrinker *self, int slot) {
     return &shrinker_draft(self)->operands[slot].elements;
 }
 
-static void set_constant(fill *recipe, opfuzz_dtype dtype, uint64_t bits) {
-    fill_reset(recipe, FILL_CYCLE, dtype, 1);
-    fill_set_value(recipe, 0, bits);
-}
-
 /* How far a value is from plain: 0, then 1, then by its digits. */
 static int oddness(opfuzz_dtype dtype, uint64_t bits) {
     double value = scalar_to_double(dtype, bits);
@@ -43,7 +38,7 @@ static void flatten_recipe(shrinker *self, int slot) {
         }
         int patch_count = recipe->patch_count;
         fill *draft = draft_fill(self, slot);
-        set_constant(draft, dtype, choices[i]);
+        fill_set_constant(draft, dtype, choices[i]);
         draft->patch_count = patch_count;
         if (shrinker_offer(self)) {
             return;
@@ -127,7 +122,7 @@ static void clear_list(shrinker *self, int slot, uint64_t bits) {
 static void compress_list(shrinker *self, int slot, uint64_t bits) {
     const operand *tensor = best_input(self, slot);
     fill *draft = draft_fill(self, slot);
-    set_constant(draft, tensor->dtype, bits);
+    fill_set_constant(draft, tensor->dtype, bits);
     for (int64_t i = 0; i < tensor->elements.count; i++) {
         uint64_t own = fill_value(&tensor->elements, i);
         if (own != bits && !fill_add_patch(draft, i, own)) {

@@ -60,8 +60,7 @@ static const char *tensor_obstacle(const op_case *c, int slot) {
     if (dtype_bytes(tensor->dtype, unused) > MAX_UNUSED_BYTES) {
         return "its strides or offset span too much device memory";
     }
-    bool plain = operand_is_dense(tensor) && tensor->offset == 0;
-    return single_op && !plain ? "the single-operator route takes no strides or offsets" : NULL;
+    return single_op && !operand_is_plain(tensor) ? "the single-operator route takes no strides or offsets" : NULL;
 }
 
 static const char *find_obstacle(const npu_target *self, const target_request *request) {
@@ -86,7 +85,7 @@ static npu_tensor describe_tensor(const operand *tensor, const mirror_place *pla
     bool empty = operand_count(tensor) == 0;
     npu_tensor sent = {.absent = tensor->absent, .dtype = tensor->dtype, .rank = tensor->rank, .place = *place};
     sent.offset = empty ? 0 : tensor->offset;
-    sent.plain = empty || (operand_is_dense(tensor) && tensor->offset == 0);
+    sent.plain = empty || operand_is_plain(tensor);
     sent.storage_count = empty ? 0 : tensor->offset + operand_span(tensor);
     memcpy(sent.shape, tensor->shape, sizeof sent.shape);
     memcpy(sent.strides, tensor->strides, sizeof sent.strides);
