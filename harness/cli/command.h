@@ -4,13 +4,11 @@
 
 #include "harness/cli/arguments.h"
 
-enum { COMMAND_MAX_GROUPS = 6, OPERANDS_UNLIMITED = INT32_MAX };
+enum { COMMAND_MAX_GROUPS = 6 };
 
 typedef struct {
     const char *name;
-    const char *operands; /* as the usage line shows them: "PATH..." */
-    int fewest_operands;
-    int most_operands;
+    const char *operands; /* as the usage line shows them: a word for each, "PATH..." for many, "[PATH...]" for any */
     const char *summary;
     const char *example;
     const option_spec *options[COMMAND_MAX_GROUPS + 1];

@@ -30,6 +30,19 @@ static bool asks_for_help(const char *word) {
     return g_str_equal(word, "--help") || g_str_equal(word, "-h");
 }
 
+static bool check_operand_count(const command *chosen, const char *const *operands, GError **error) {
+    g_auto(GStrv) usage = g_strsplit(chosen->operands, " ", -1);
+    guint named = g_strv_length(usage);
+    guint count = g_strv_length((char **)operands);
+    if (count < named && usage[count][0] != '[') {
+        return fail(error, STATUS_BAD_INPUT, "%s needs %s; for example: %s", chosen->name, chosen->operands,
+                    chosen->example);
+    }
+    return count <= named || strstr(chosen->operands, "...") != NULL ||
+           fail(error, STATUS_BAD_INPUT, "%s did not expect \"%s\"; for example: %s", chosen->name, operands[named],
+                chosen->example);
+}
+
 /* Every write is checked. Checking the named outputs here too spares a long run that could not save its result. */
 static bool guard_files(const command *chosen, const arguments *given, GError **error) {
     static const char *const inputs[] = {"" /* the operands */, "target", "known", "seeds", "regressions", "config"};
@@ -60,20 +73,9 @@ static exit_status run_command(const char *name, char **words, bool help, GError
         return STATUS_CLEAN;
     }
     g_autoptr(arguments) given = arguments_create(chosen->options, words, error);
-    if (given == NULL) {
-        return STATUS_BAD_INPUT;
-    }
-    const char *const *operands = arguments_operands(given);
-    int count = (int)g_strv_length((char **)operands);
-    if (count < chosen->fewest_operands) {
-        fail(error, STATUS_BAD_INPUT, "%s needs %s; for example: %s", name, chosen->operands, chosen->example);
-    } else if (count > chosen->most_operands) {
-        fail(error, STATUS_BAD_INPUT, "%s did not expect \"%s\"; for example: %s", name,
-             operands[chosen->most_operands], chosen->example);
-    } else if (guard_files(chosen, given, error)) {
-        return chosen->run(given, error);
-    }
-    return STATUS_BAD_INPUT;
+    bool ready = given != NULL && check_operand_count(chosen, arguments_operands(given), error) &&
+                 guard_files(chosen, given, error);
+    return ready ? chosen->run(given, error) : STATUS_BAD_INPUT;
 }
 
 static exit_status run(char **words, GError **error) {

@@ -46,8 +46,6 @@ static exit_status run(arguments *given, GError **error) {
 const command explain_command = {
     .name = "explain",
     .operands = "CASE",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "say what is wrong with a case, where, by how much, and the likely cause",
     .example = "opfuzz explain opfuzz-out/findings/KEY/case.json --target my_kernel.c",
     .options = {check_options, options},

@@ -144,8 +144,6 @@ static exit_status run(arguments *given, GError **error) {
 const command export_command = {
     .name = "export",
     .operands = "CASE...",
-    .fewest_operands = 1,
-    .most_operands = OPERANDS_UNLIMITED,
     .summary = "write a case as .npy files, for TTK, or as a stand-alone reproducer",
     .example = "opfuzz export case.json --out reproducer.c",
     .options = {export_options, check_options},

@@ -164,7 +164,6 @@ static exit_status run(arguments *given, GError **error) {
 const command import_command = {
     .name = "import",
     .operands = "[TTK.csv...]",
-    .most_operands = OPERANDS_UNLIMITED,
     .summary = "make a case from .npy or raw dumps, or cases from TTK files",
     .example =
         "opfuzz import --op Xlog1py --input x=x.npy --input y=y.bin:float16:4x8 --output z=z.npy --out case.json",

@@ -81,8 +81,6 @@ static exit_status run(arguments *given, GError **error) {
 const command merge_command = {
     .name = "merge",
     .operands = "SHARD...",
-    .fewest_operands = 1,
-    .most_operands = OPERANDS_UNLIMITED,
     .summary = "join the folders of several runs, and name the shards that are missing",
     .example = "opfuzz merge --out nightly shards/*",
     .options = {options},

@@ -46,8 +46,6 @@ static exit_status run(arguments *given, GError **error) {
 const command report_command = {
     .name = "report",
     .operands = "DIR",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "write DIR/report.html, one page with the findings and what was exercised",
     .example = "opfuzz report opfuzz-out",
     .run = run,
