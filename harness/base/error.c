@@ -14,6 +14,11 @@ bool fail(GError **error, exit_status status, const char *format, ...) {
     return false;
 }
 
+bool fail_in(GError **error, const char *place) {
+    g_prefix_error(error, "%s: ", place);
+    return false;
+}
+
 exit_status error_status(const GError *error) {
     return error->domain == error_domain() ? (exit_status)error->code : STATUS_CANNOT_RUN;
 }

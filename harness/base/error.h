@@ -13,6 +13,9 @@ GQuark error_domain(void);
 /* Sets `error`, which may be NULL, and returns false. */
 bool fail(GError **error, exit_status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Puts "PLACE: " before the message of an error that is set, and returns false. */
+bool fail_in(GError **error, const char *place);
+
 /* An error from a library, such as a full disk, earns STATUS_CANNOT_RUN. */
 exit_status error_status(const GError *error);
 

@@ -1,5 +1,7 @@
 #include "harness/base/names.h"
 
+#include "harness/base/error.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -61,6 +63,15 @@ char *names_suggest(const char *typed, const char *const *names) {
     }
     g_autofree char *all = g_strjoinv(", ", (char **)names);
     return names[0] != NULL ? g_strconcat("expected one of: ", all, NULL) : g_strdup("none is expected here");
+}
+
+bool fail_suggesting(GError **error, const char *typed, const char *const *names, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    g_autofree char *message = g_strdup_vprintf(format, values);
+    va_end(values);
+    g_autofree char *hint = names_suggest(typed, names);
+    return fail(error, STATUS_BAD_INPUT, "%s; %s", message, hint);
 }
 
 char *shell_word(const char *text) {

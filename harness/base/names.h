@@ -12,6 +12,10 @@ bool names_match(const char *typed, const char *name);
  * otherwise `expected one of: ...`. Free it. */
 char *names_suggest(const char *typed, const char *const *names);
 
+/* Fails as bad input, with a message that ends in that suggestion, after a semicolon. */
+bool fail_suggesting(GError **error, const char *typed, const char *const *names, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
 /* Appends an item, unless it is "", with the separator before all but the first. */
 void append_listed(GString *text, const char *separator, const char *item);
 

@@ -56,8 +56,7 @@ static bool parse_bound(const char *word, judging_rules *rules, GError **error) 
         for (int i = 0; i < MATH_FUNCTIONS; i++) {
             functions[i] = formula_op_name(STEP_SQRT + i);
         }
-        g_autofree char *hint = names_suggest(parts[0], functions);
-        return fail(error, STATUS_BAD_INPUT, "--allow %s: unknown function; %s", word, hint);
+        return fail_suggesting(error, parts[0], functions, "--allow %s: unknown function", word);
     }
     bool absolute = g_str_equal(parts[count - 2], "abs");
     char *end = NULL;
@@ -85,8 +84,7 @@ static bool parse_word(const char *word, judging_rules *rules, GError **error) {
         rules->conventions |= convention_bit(word);
         return true;
     }
-    g_autofree char *hint = names_suggest(word, names);
-    return fail(error, STATUS_BAD_INPUT, "--allow %s: unknown; %s", word, hint);
+    return fail_suggesting(error, word, names, "--allow %s: unknown", word);
 }
 
 bool allowances_parse(const char *text, judging_rules *rules, GError **error) {

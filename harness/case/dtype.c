@@ -103,6 +103,5 @@ bool dtype_parse(const char *text, opfuzz_dtype *dtype, GError **error) {
         }
         names[i] = dtype_table[i].name;
     }
-    g_autofree char *hint = names_suggest(name, names);
-    return fail(error, STATUS_BAD_INPUT, "unknown dtype \"%s\"; %s", text, hint);
+    return fail_suggesting(error, name, names, "unknown dtype \"%s\"", text);
 }

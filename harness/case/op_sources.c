@@ -72,8 +72,7 @@ static const op_descriptor *find_named(const char *name, int registered, GError 
         }
         strv_append(&names, stem);
     }
-    g_autofree char *hint = names_suggest(name, (const char *const *)names);
-    fail(error, STATUS_BAD_INPUT, "unknown operator \"%s\"; %s", name, hint);
+    fail_suggesting(error, name, (const char *const *)names, "unknown operator \"%s\"", name);
     return NULL;
 }
 

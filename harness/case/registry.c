@@ -85,8 +85,7 @@ const op_descriptor *op_find(const char *name, GError **error) {
         }
         names[number] = operators[number]->name;
     }
-    g_autofree char *hint = names_suggest(name, names);
-    fail(error, STATUS_BAD_INPUT, "unknown operator \"%s\"; %s", name, hint);
+    fail_suggesting(error, name, names, "unknown operator \"%s\"", name);
     return NULL;
 }
 

@@ -55,8 +55,7 @@ static bool classify(const char *name, target_kind *kind, bool *is_file, GError 
     if (g_regex_match_simple("\\.so(\\.[0-9]+)*:\\w+$", name, G_REGEX_RAW, 0)) {
         return true;
     }
-    g_autofree char *hint = names_suggest(name, names);
-    return fail(error, STATUS_BAD_INPUT, "unknown target \"%s\"; %s", name, hint);
+    return fail_suggesting(error, name, names, "unknown target \"%s\"", name);
 }
 
 bool settings_add_target(check_settings *settings, const char *name, GError **error) {

@@ -24,8 +24,7 @@ const option_spec *arguments_find_option(const arguments *given, const char *nam
             strv_append(&names, option->name);
         }
     }
-    g_autofree char *hint = names_suggest(name, (const char *const *)names);
-    fail(error, STATUS_BAD_INPUT, "unknown option \"%s\"; %s", name, hint);
+    fail_suggesting(error, name, (const char *const *)names, "unknown option \"%s\"", name);
     return NULL;
 }
 

@@ -76,8 +76,7 @@ static bool export_case(ttk_batch *batch, const char *path, GError **error) {
     const char *obstacle = fit_vendor_kernel(&c);
     if ((!batch->accuracy_given && !saved_rules(record, &settings->rules, error)) ||
         !ttk_export(&c, batch->out, settings, &entry, batch->csv, error)) {
-        g_prefix_error(error, "%s: ", path);
-        return false;
+        return fail_in(error, path);
     }
     printf("wrote %s/%s\n", batch->out, entry.name);
     note_lost_layout(&c);

@@ -21,8 +21,7 @@ static const command *find_command(const char *name, GError **error) {
         }
         names[i] = commands[i]->name;
     }
-    g_autofree char *hint = names_suggest(name, names);
-    fail(error, STATUS_BAD_INPUT, "unknown command \"%s\"; %s", name, hint);
+    fail_suggesting(error, name, names, "unknown command \"%s\"", name);
     return NULL;
 }
 

@@ -52,8 +52,7 @@ bool read_engine(const arguments *given, engine_kind *engine, GError **error) {
     }
     *engine = names_match(name, "afl") || names_match(name, "afl++") ? ENGINE_AFL : ENGINE_LIBFUZZER;
     if (*engine == ENGINE_LIBFUZZER && !names_match(name, names[*engine])) {
-        g_autofree char *hint = names_suggest(name, names);
-        return fail(error, STATUS_BAD_INPUT, "--engine %s: unknown; %s", name, hint);
+        return fail_suggesting(error, name, names, "--engine %s: unknown", name);
     }
     return engine_available(*engine, error);
 }

@@ -49,8 +49,7 @@ static bool read_word(const arguments *given, const char *name, const char *cons
                       GError **error) {
     for (const char *const *value = arguments_all(given, name); *value != NULL; value++) {
         if (!g_strv_contains(words, *value)) {
-            g_autofree char *hint = names_suggest(*value, words);
-            return fail(error, STATUS_BAD_INPUT, "--%s %s: unknown; %s", name, *value, hint);
+            return fail_suggesting(error, *value, words, "--%s %s: unknown", name, *value);
         }
         *chosen = g_str_equal(*value, words[0]);
     }
@@ -161,8 +160,7 @@ static bool read_feedback(const arguments *given, unsigned *ignored, GError **er
     *ignored = names[0] != NULL ? FEEDBACK_EDGES | FEEDBACK_FEATURES | FEEDBACK_COMPARISONS : 0;
     for (char **name = names; *name != NULL; name++) {
         if (!g_strv_contains(kinds, spaces_trim(*name))) {
-            g_autofree char *hint = names_suggest(*name, kinds);
-            return fail(error, STATUS_BAD_INPUT, "--feedback %s: unknown; %s", *name, hint);
+            return fail_suggesting(error, *name, kinds, "--feedback %s: unknown", *name);
         }
         for (int kind = 0; kinds[kind] != NULL; kind++) {
             *ignored &= ~((unsigned)g_str_equal(spaces_trim(*name), kinds[kind]) << kind);

@@ -108,8 +108,7 @@ static const char *choose_format(const arguments *given, GError **error) {
         return NULL;
     }
     if (format != NULL && !g_strv_contains(formats, format)) {
-        g_autofree char *hint = names_suggest(format, formats);
-        fail(error, STATUS_BAD_INPUT, "--format %s: unknown; %s", format, hint);
+        fail_suggesting(error, format, formats, "--format %s: unknown", format);
         return NULL;
     }
     if (format == NULL && g_regex_match_simple("\\.(cpp|cc|cxx)$", out, G_REGEX_RAW, 0)) {

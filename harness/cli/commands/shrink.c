@@ -69,8 +69,7 @@ static const finding *choose_finding(const job *work, const check_settings *sett
     for (int i = 0; i < result->finding_count; i++) {
         keys[i] = result->findings[i].key;
     }
-    g_autofree char *hint = names_suggest(work->key, keys);
-    fail(error, STATUS_BAD_INPUT, "--key %s: the case gives no such finding; %s", work->key, hint);
+    fail_suggesting(error, work->key, keys, "--key %s: the case gives no such finding", work->key);
     return NULL;
 }
 

@@ -19,11 +19,6 @@ static void tensor_readers_close(tensor_readers *readers) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tensor_readers, tensor_readers_close)
 
-static bool in_member(const char *key, GError **error) {
-    g_prefix_error(error, "%s: ", key);
-    return false;
-}
-
 static bool check_version(const json_t *version, GError **error) {
     int64_t number = 0;
     if (!value_read_integer(version, &number, NULL) || number < 1) {
@@ -44,12 +39,12 @@ static bool check_top_level(const json_t *document, GError **error) {
     const json_t *note = json_object_get(document, "note");
     const json_t *finding = json_object_get(document, "finding");
     return (version != NULL || value_check_keys(document, keys, error)) &&
-           (check_version(version, error) || in_member("opfuzz", error)) && value_check_keys(document, keys, error) &&
-           (json_is_string(op) || value_unexpected(op, "an operator's name", error) || in_member("op", error)) &&
+           (check_version(version, error) || fail_in(error, "opfuzz")) && value_check_keys(document, keys, error) &&
+           (json_is_string(op) || value_unexpected(op, "an operator's name", error) || fail_in(error, "op")) &&
            (note == NULL || json_is_null(note) || json_is_string(note) || value_unexpected(note, "text", error) ||
-            in_member("note", error)) &&
+            fail_in(error, "note")) &&
            (finding == NULL || json_is_object(finding) || value_unexpected(finding, "an object", error) ||
-            in_member("finding", error));
+            fail_in(error, "finding"));
 }
 
 static bool read_attrs(const json_t *attrs, op_case *c, GError **error) {
@@ -58,7 +53,7 @@ static bool read_attrs(const json_t *attrs, op_case *c, GError **error) {
         names[i] = c->op->attrs[i].name;
     }
     if (attrs != NULL && !value_check_keys(attrs, names, error)) {
-        return in_member("attrs", error);
+        return fail_in(error, "attrs");
     }
     for (int i = 0; i < c->op->attr_count; i++) {
         const json_t *value = json_object_get(attrs, names[i]);
@@ -78,7 +73,7 @@ static bool check_section(const json_t *document, const char *key, const op_desc
         names[slot - first] = op->operands[slot].name;
     }
     const json_t *section = json_object_get(document, key);
-    return (section == NULL && !inputs) || value_check_keys(section, names, error) || in_member(key, error);
+    return (section == NULL && !inputs) || value_check_keys(section, names, error) || fail_in(error, key);
 }
 
 static bool read_layouts(const json_t *section, tensor_role role, const char *folder, tensor_readers *readers,
@@ -121,7 +116,7 @@ const op_descriptor *case_operator(const json_t *document, GError **error) {
         op = NULL;
     }
     if (op == NULL) {
-        in_member(graph != NULL ? "formula" : "op", error);
+        fail_in(error, graph != NULL ? "formula" : "op");
     }
     return op;
 }
@@ -190,8 +185,7 @@ bool case_take_golden(const json_t *document, const char *folder, int64_t memory
     const op_case layouts = *c; /* shares the buffers, and only its layouts are read */
     g_auto(tensor_readers) readers = {0};
     if (!read_layouts(json_object_get(document, "golden"), ROLE_GOLDEN, folder, &readers, c, error) ||
-        !(case_check_size(c, memory_limit, error) || in_member("golden", error)) ||
-        !read_elements(&readers, c, error)) {
+        !(case_check_size(c, memory_limit, error) || fail_in(error, "golden")) || !read_elements(&readers, c, error)) {
         return false;
     }
     for (int slot = c->op->input_count; slot < c->op->operand_count; slot++) {

@@ -6,11 +6,6 @@
 
 static const char *const kind_names[] = {[FILL_CYCLE] = "cycle", [FILL_SCATTER] = "scatter", [FILL_RAMP] = "ramp"};
 
-static bool within(const char *key, GError **error) {
-    g_prefix_error(error, "%s: ", key);
-    return false;
-}
-
 static bool read_values(const json_t *values, fill_kind kind, operand *tensor, GError **error) {
     if (kind != FILL_RAMP && json_array_size(values) == 0) {
         return value_unexpected(values, "a list of at least one value", error);
@@ -66,17 +61,17 @@ static bool read_options(const json_t *recipe, operand *tensor, GError **error) 
     const json_t *member = json_object_get(recipe, "run");
     if (member != NULL && (!value_read_integer(member, &elements->run, NULL) || elements->run < 1)) {
         value_unexpected(member, "a whole number from 1 up", error);
-        return within("run", error);
+        return fail_in(error, "run");
     }
     elements->step = elements->kind == FILL_RAMP;
     if ((member = json_object_get(recipe, "step")) != NULL && !value_read_integer(member, &elements->step, error)) {
-        return within("step", error);
+        return fail_in(error, "step");
     }
     if ((member = json_object_get(recipe, "seed")) != NULL && !read_seed(member, &elements->seed, error)) {
-        return within("seed", error);
+        return fail_in(error, "seed");
     }
     member = json_object_get(recipe, "patches");
-    return member == NULL || read_patches(member, tensor, error) || within("patches", error);
+    return member == NULL || read_patches(member, tensor, error) || fail_in(error, "patches");
 }
 
 bool recipe_read(const json_t *recipe, operand *tensor, GError **error) {
@@ -87,7 +82,7 @@ bool recipe_read(const json_t *recipe, operand *tensor, GError **error) {
         const char *const keys[] = {kind_names[kind], "run", "patches", own_key[kind], NULL};
         if (values != NULL) {
             return value_check_keys(recipe, keys, error) &&
-                   (read_values(values, kind, tensor, error) || within(kind_names[kind], error)) &&
+                   (read_values(values, kind, tensor, error) || fail_in(error, kind_names[kind])) &&
                    read_options(recipe, tensor, error);
         }
     }

@@ -31,8 +31,7 @@ bool value_check_keys(const json_t *object, const char *const *keys, GError **er
     const json_t *member = NULL;
     json_object_foreach((json_t *)object, key, member) {
         if (!g_strv_contains(keys, key)) {
-            g_autofree char *hint = names_suggest(key, keys);
-            return fail(error, STATUS_BAD_INPUT, "unknown key \"%.60s\"; %s", key, hint);
+            return fail_suggesting(error, key, keys, "unknown key \"%.60s\"", key);
         }
     }
     return true;

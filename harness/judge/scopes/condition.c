@@ -63,8 +63,7 @@ static bool find_word(const char *word, const char *const *names, int *place, GE
             return true;
         }
     }
-    g_autofree char *hint = names_suggest(word, names);
-    return fail(error, STATUS_BAD_INPUT, "unknown word \"%s\"; %s", word, hint);
+    return fail_suggesting(error, word, names, "unknown word \"%s\"", word);
 }
 
 static bool read_number(const char *text, double *number) {
