@@ -67,6 +67,33 @@ GPtrArray *folder_paths(const char *folder, const char *below) {
     return paths;
 }
 
+bool folder_has(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool file_copy(const char *from, const char *to_folder, bool durable, GError **error) {
+    g_autofree char *name = g_path_get_basename(from);
+    g_autofree char *to = g_build_filename(to_folder, name, NULL);
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    GFileSetContentsFlags flags =
+        G_FILE_SET_CONTENTS_CONSISTENT | (durable ? G_FILE_SET_CONTENTS_DURABLE : G_FILE_SET_CONTENTS_ONLY_EXISTING);
+    return g_file_test(to, G_FILE_TEST_EXISTS) ||
+           (g_file_get_contents(from, &bytes, &size, error) &&
+            g_file_set_contents_full(to, bytes, (gssize)size, flags, 0666, error));
+}
+
+bool folder_copy(const char *from, const char *to, const char *draft, GError **error) {
+    g_autoptr(GPtrArray) paths = folder_paths(from, "");
+    folder_remove(draft);
+    bool well = folder_make(draft, error);
+    for (guint i = 0; well && i < paths->len; i++) {
+        well = !g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR) || file_copy(paths->pdata[i], draft, true, error);
+    }
+    return well && folder_move(draft, to, error);
+}
+
 char *file_hash(const char *path) {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     g_autoptr(GBytes) bytes = file != NULL ? g_mapped_file_get_bytes(file) : NULL;

@@ -17,11 +17,20 @@ bool folder_make(const char *path, GError **error);
 /* Renames a file or folder, and makes the folders above its new place. */
 bool folder_move(const char *from, const char *to, GError **error);
 
+/* Copies a file into a folder, unless that has one of its name. Without `durable` it is not synced. */
+bool file_copy(const char *from, const char *to_folder, bool durable, GError **error);
+
+/* Copies the files of a folder to a new one, all or nothing, by way of the folder `draft`. */
+bool folder_copy(const char *from, const char *to, const char *draft, GError **error);
+
 /* The names in a folder, sorted, in an array that frees them. A missing folder has none. */
 GPtrArray *folder_list(const char *path);
 
 /* The same for `folder`/`below`, as paths, and without the hidden ones. */
 GPtrArray *folder_paths(const char *folder, const char *below);
+
+/* Whether a file or folder of this name is in it. */
+bool folder_has(const char *folder, const char *name);
 
 /* The SHA-1 of a file in hexadecimal, or NULL if it cannot be read. Free it. */
 char *file_hash(const char *path);

@@ -1,5 +1,6 @@
 #include "harness/cli/sweep_result.h"
 
+#include "harness/base/files.h"
 #include "harness/cli/output.h"
 #include "harness/report/sweep/result.h"
 
@@ -47,8 +48,7 @@ void sweep_remove_result(const char *folder) {
 }
 
 bool sweep_check_folder(const char *folder, GError **error) {
-    g_autofree char *corpus = g_build_filename(folder, "corpus", NULL);
-    return !g_file_test(corpus, G_FILE_TEST_EXISTS) ||
+    return !folder_has(folder, "corpus") ||
            fail(error, STATUS_BAD_INPUT, "--out %s holds a fuzzing run; give the sweep a folder of its own", folder);
 }
 

@@ -1,20 +1,12 @@
 #include "harness/formats/export/reproducer.h"
 
 #include "harness/base/files.h"
-#include "harness/base/installation.h"
 #include "harness/case/circumstances.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 enum { VALUES_IN_LINE = 8, NOTE_LENGTH = 400, UNOPTIMISED_SLOWDOWN = 2 };
-
-char *reproducer_read_part(const char *relative, GError **error) {
-    g_autofree char *path = installation_path(relative);
-    char *text = NULL;
-    g_file_get_contents(path, &text, NULL, error);
-    return text;
-}
 
 bool reproducer_check_size(const op_case *c, GError **error) {
     for (int slot = 0; slot < c->op->input_count; slot++) {

@@ -20,9 +20,6 @@ GString *reproducer_in_python(const reproducer *plan, GError **error);
 
 /* The rest is what the two share. */
 
-/* An installed file, such as "include/opfuzz/ops.h". Free it. */
-char *reproducer_read_part(const char *relative, GError **error);
-
 /* Comes before either of the above. */
 bool reproducer_check_size(const op_case *c, GError **error);
 

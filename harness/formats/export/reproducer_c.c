@@ -1,5 +1,6 @@
 #include "harness/formats/export/reproducer.h"
 
+#include "harness/base/installation.h"
 #include "harness/case/circumstances.h"
 #include "harness/case/limits.h"
 #include "harness/case/prototype.h"
@@ -169,9 +170,8 @@ static void append_case(GString *out, const reproducer *plan) {
 }
 
 GString *reproducer_in_c(const reproducer *plan, GError **error) {
-    g_autofree char *header = reproducer_read_part("include/opfuzz/ops.h", error);
-    g_autofree char *runner =
-        header != NULL ? reproducer_read_part("share/opfuzz/templates/reproducer.c", error) : NULL;
+    g_autofree char *header = installation_read("include/opfuzz/ops.h", error);
+    g_autofree char *runner = header != NULL ? installation_read("share/opfuzz/templates/reproducer.c", error) : NULL;
     if (runner == NULL) {
         return NULL;
     }

@@ -1,5 +1,6 @@
 #include "harness/formats/export/reproducer.h"
 
+#include "harness/base/installation.h"
 #include "harness/base/names.h"
 #include "harness/case/circumstances.h"
 #include "harness/case/scalar.h"
@@ -166,7 +167,7 @@ static void append_case(GString *out, const reproducer *plan) {
 
 static bool append_module(GString *out, const char *name, GError **error) {
     g_autofree char *relative = g_strdup_printf("share/opfuzz/python/opfuzz_%s.py", name);
-    g_autofree char *text = reproducer_read_part(relative, error);
+    g_autofree char *text = installation_read(relative, error);
     if (text == NULL) {
         return false;
     }

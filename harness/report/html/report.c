@@ -43,9 +43,8 @@ static void append_body(GString *page, const history *all, json_t *warnings) {
 }
 
 bool report_write_page(const char *folder, const char *body, GError **error) {
-    g_autofree char *style_path = installation_path("share/opfuzz/templates/report.css");
-    g_autofree char *style = NULL;
-    if (!g_file_get_contents(style_path, &style, NULL, error)) {
+    g_autofree char *style = installation_read("share/opfuzz/templates/report.css", error);
+    if (style == NULL) {
         return false;
     }
     g_autoptr(GString) page = g_string_new(NULL);

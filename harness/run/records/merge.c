@@ -6,18 +6,6 @@
 #include "harness/run/records/night.h"
 #include "harness/run/records/ownership.h"
 
-static bool copy_file(const char *from, const char *to_folder, bool durable, GError **error) {
-    g_autofree char *name = g_path_get_basename(from);
-    g_autofree char *to = g_build_filename(to_folder, name, NULL);
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    GFileSetContentsFlags flags =
-        G_FILE_SET_CONTENTS_CONSISTENT | (durable ? G_FILE_SET_CONTENTS_DURABLE : G_FILE_SET_CONTENTS_ONLY_EXISTING);
-    return g_file_test(to, G_FILE_TEST_EXISTS) ||
-           (g_file_get_contents(from, &bytes, &size, error) &&
-            g_file_set_contents_full(to, bytes, (gssize)size, flags, 0666, error));
-}
-
 /* A folder may have been copied while its night was running. */
 static bool is_later_copy(const run_record *night, const run_record *other) {
     int order =
@@ -44,7 +32,7 @@ static bool merge_corpus(campaign_folder *into, const char *source, GError **err
     for (guint i = 0; well && i < paths->len; i++) {
         g_autoptr(GError) cause = NULL;
         if (engine_input_is_whole(paths->pdata[i], &cause)) {
-            well = copy_file(paths->pdata[i], corpus, false, error);
+            well = file_copy(paths->pdata[i], corpus, false, error);
         } else {
             campaign_note(into, "left out as damaged: %s", cause->message);
         }
@@ -71,17 +59,6 @@ static char *superseded_place(const campaign_folder *into, const char *key, cons
     return g_strdup_printf("%s/superseded/%s-%.6s", into->path, key, strchr(rank, '-') + 1);
 }
 
-static bool copy_place(const campaign_folder *into, const char *from, const char *to, GError **error) {
-    g_autofree char *draft = g_build_filename(into->path, ".draft", NULL);
-    g_autoptr(GPtrArray) paths = folder_paths(from, "");
-    folder_remove(draft);
-    bool well = folder_make(draft, error);
-    for (guint i = 0; well && i < paths->len; i++) {
-        well = !g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR) || copy_file(paths->pdata[i], draft, true, error);
-    }
-    return well && folder_move(draft, to, error);
-}
-
 static char *find_place(const campaign_folder *into, const char *key, const char *rank) {
     g_autoptr(GPtrArray) places = finding_places(into->path, key);
     for (guint i = 0; i < places->len; i++) {
@@ -104,7 +81,8 @@ static bool merge_place(campaign_folder *into, const char *key, const char *from
     g_autofree char *place = find_place(into, key, rank);
     if (place == NULL) {
         place = superseded_place(into, key, rank);
-        if (!copy_place(into, from, place, error)) {
+        g_autofree char *draft = g_build_filename(into->path, ".draft", NULL);
+        if (!folder_copy(from, place, draft, error)) {
             return false;
         }
     }
@@ -131,13 +109,8 @@ static bool merge_findings(campaign_folder *into, const char *source, GError **e
 }
 
 static bool is_run_folder(const char *path) {
-    static const char *const signs[] = {"campaign.json", "run.json", "corpus", "findings"};
-    bool found = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
-        g_autofree char *sign = g_build_filename(path, signs[i], NULL);
-        found = found || g_file_test(sign, G_FILE_TEST_EXISTS);
-    }
-    return found;
+    return folder_has(path, "campaign.json") || folder_has(path, "run.json") || folder_has(path, "corpus") ||
+           folder_has(path, "findings");
 }
 
 bool merge_folder(campaign_folder *into, const char *source, GError **error) {

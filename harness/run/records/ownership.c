@@ -14,11 +14,6 @@ static bool is_named(const char *path, const char *pattern) {
     return g_regex_match_simple(pattern, name, G_REGEX_ANCHORED | G_REGEX_RAW, 0);
 }
 
-static bool holds(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 bool is_engine_input(const char *path) {
     return is_named(path, SHA1_NAME "$");
 }
@@ -36,7 +31,7 @@ bool is_engine_input_draft(const char *path) {
 }
 
 bool is_finding_place(const char *path) {
-    return holds(path, "case.json") || holds(path, "original.json");
+    return folder_has(path, "case.json") || folder_has(path, "original.json");
 }
 
 /* Another fuzzer's corpus has the same names, so the contents decide. */
@@ -59,14 +54,14 @@ static bool is_leftover(const char *folder, const char *path) {
     return is_named(path, "lost\\+found$|(campaign|run)\\.json" DRAFT_SUFFIX "$") ||
            (is_named(path, "corpus$") && holds_only(path, is_corpus_entry)) ||
            (is_named(path, "(findings|superseded)$") && holds_only(path, is_finding_place)) ||
-           (is_named(path, "report\\.html$") && holds(folder, "corpus"));
+           (is_named(path, "report\\.html$") && folder_has(folder, "corpus"));
 }
 
 bool check_adoptable(const char *folder, GError **error) {
     g_autoptr(json_t) notes = json_array();
     g_autoptr(GPtrArray) records = nights_read(folder, notes);
     bool recorded = records->len > 0;
-    if (recorded && holds(folder, "nights")) {
+    if (recorded && folder_has(folder, "nights")) {
         return true;
     }
     g_autoptr(GPtrArray) paths = folder_paths(folder, "");

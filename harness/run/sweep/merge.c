@@ -8,21 +8,7 @@ static bool copy_finding(const char *folder, const char *source, const char *key
     g_autofree char *from = g_build_filename(source, "findings", key, NULL);
     g_autofree char *to = g_build_filename(folder, "findings", key, NULL);
     g_autofree char *draft = g_build_filename(folder, "findings", ".merging", NULL);
-    if (g_file_test(to, G_FILE_TEST_EXISTS)) {
-        return true;
-    }
-    folder_remove(draft);
-    g_autoptr(GPtrArray) names = folder_list(from);
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *old_path = g_build_filename(from, names->pdata[i], NULL);
-        g_autofree char *new_path = g_build_filename(draft, names->pdata[i], NULL);
-        g_autofree char *bytes = NULL;
-        size_t size = 0;
-        if (!g_file_get_contents(old_path, &bytes, &size, error) || !file_write(new_path, bytes, (gssize)size, error)) {
-            return false;
-        }
-    }
-    return names->len == 0 || folder_move(draft, to, error);
+    return g_file_test(to, G_FILE_TEST_EXISTS) || folder_copy(from, to, draft, error);
 }
 
 bool sweep_merge(sweep_journal **into, const char *folder, const char *source, journal_warner *warn, GError **error) {
