@@ -54,9 +54,8 @@ bool domain_add_range(call_domain *domain, const char *text, GError **error) {
 
 static bool check_name(const char *name, bool of_input, op_set ops, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (int number = 0; number < op_count(); number++) {
-        const op_descriptor *op = op_at(number);
-        for (int i = 0; op_set_has(ops, op) && i < (of_input ? op->input_count : op->attr_count); i++) {
+    for (const op_descriptor *op = NULL; op_set_next(ops, &op);) {
+        for (int i = 0; i < (of_input ? op->input_count : op->attr_count); i++) {
             const char *own = of_input ? op->operands[i].name : op->attrs[i].name;
             if (!g_ptr_array_find_with_equal_func(names, own, g_str_equal, NULL)) {
                 g_ptr_array_add(names, (void *)own);
@@ -76,9 +75,8 @@ static bool check_value(const attr_limit *limit, int which, op_set ops, GError *
     alone.attrs[0].count = 1;
     memcpy(alone.attrs[0].values[0], limit->values[which], DOMAIN_NAME_SIZE);
     attr_value values[DOMAIN_MAX_VALUES];
-    for (int number = 0; number < op_count(); number++) {
-        const op_descriptor *op = op_at(number);
-        for (int i = 0; op_set_has(ops, op) && i < op->attr_count; i++) {
+    for (const op_descriptor *op = NULL; op_set_next(ops, &op);) {
+        for (int i = 0; i < op->attr_count; i++) {
             if (domain_attr_values(&alone, &op->attrs[i], values) > 0) {
                 return true;
             }

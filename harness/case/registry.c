@@ -153,10 +153,8 @@ bool op_set_next(op_set set, const op_descriptor **op) {
 
 char *op_set_format(op_set set) {
     GString *text = g_string_new("");
-    for (int number = 0; number < count; number++) {
-        if (op_set_has(set, operators[number])) {
-            g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", operators[number]->name);
-        }
+    for (const op_descriptor *op = NULL; op_set_next(set, &op);) {
+        append_listed(text, ", ", op->name);
     }
     return g_string_free(text, FALSE);
 }

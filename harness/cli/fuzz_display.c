@@ -66,17 +66,14 @@ static int append_table(GString *text, op_set ops, const fuzz_summary *summary) 
     int lines = 1;
     g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9s %5s\n", "operator", "cases", "elements", "invalid",
                            "skipped", "far", "long", "worst ulp", "found");
-    for (int op = 0; op < op_count(); op++) {
-        const op_counts *row = &summary->ops[op].totals;
-        if (op_set_has(ops, op_at(op))) {
-            g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9s %5d\n", op_at(op)->name,
-                                   abbreviate((double)row->cases).text, abbreviate((double)row->elements).text,
-                                   abbreviate((double)row->invalid).text, abbreviate((double)row->skipped).text,
-                                   abbreviate((double)row->far).text, abbreviate((double)row->long_cases).text,
-                                   format_worst_ulps(row->worst_ulps, row->failed).text,
-                                   findings_of(summary, op_at(op)));
-            lines++;
-        }
+    for (const op_descriptor *op = NULL; op_set_next(ops, &op);) {
+        const op_counts *row = &summary->ops[op->number].totals;
+        g_string_append_printf(text, "%-14s %6s %9s %8s %8s %6s %6s %9s %5d\n", op->name,
+                               abbreviate((double)row->cases).text, abbreviate((double)row->elements).text,
+                               abbreviate((double)row->invalid).text, abbreviate((double)row->skipped).text,
+                               abbreviate((double)row->far).text, abbreviate((double)row->long_cases).text,
+                               format_worst_ulps(row->worst_ulps, row->failed).text, findings_of(summary, op));
+        lines++;
     }
     return lines;
 }

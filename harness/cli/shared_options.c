@@ -133,13 +133,11 @@ const op_descriptor *read_one_op(const arguments *given, GError **error) {
     if (!read_op_set(given, &ops, error)) {
         return NULL;
     }
-    for (int number = 0; op_set_size(ops) == 1 && number < op_count(); number++) {
-        if (op_set_has(ops, op_at(number))) {
-            return op_at(number);
-        }
+    const op_descriptor *op = NULL;
+    if (op_set_size(ops) != 1 || !op_set_next(ops, &op)) {
+        fail(error, STATUS_BAD_INPUT, "--op must name one operator, as in --op softmax or --op norms.py:rms_norm");
     }
-    fail(error, STATUS_BAD_INPUT, "--op must name one operator, as in --op softmax or --op norms.py:rms_norm");
-    return NULL;
+    return op;
 }
 
 static bool read_dtype_set(const arguments *given, dtype_set *dtypes, GError **error) {

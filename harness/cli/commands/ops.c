@@ -87,10 +87,8 @@ static void print_catalogue(const json_t *formulas) {
 
 static json_t *describe_all(op_set ops) {
     json_t *list = json_array();
-    for (int i = 0; i < op_count(); i++) {
-        if (op_set_has(ops, op_at(i))) {
-            json_array_append_new(list, op_listing_describe(op_at(i)));
-        }
+    for (const op_descriptor *op = NULL; op_set_next(ops, &op);) {
+        json_array_append_new(list, op_listing_describe(op));
     }
     return list;
 }

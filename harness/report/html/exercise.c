@@ -90,13 +90,12 @@ static void append_operator(GString *page, const char *op, const json_t *totals)
 }
 
 char *operators_left_out(const run_record *run) {
-    op_set left_out = {0};
-    for (int op = 0; op < op_count(); op++) {
-        if (json_object_get(json_object_get(run->counts, "ops"), op_at(op)->name) == NULL) {
-            op_set_add(&left_out, op_at(op));
-        }
+    GString *names = g_string_new("");
+    for (const op_descriptor *op = NULL; op_set_next(op_set_native(), &op);) {
+        append_listed(names, ", ",
+                      json_object_get(json_object_get(run->counts, "ops"), op->name) == NULL ? op->name : "");
     }
-    return op_set_format(op_set_common(left_out, op_set_native()));
+    return g_string_free(names, FALSE);
 }
 
 void section_exercise(GString *page, const run_record *run) {

@@ -180,13 +180,11 @@ json_t *run_to_json(const session *checking, const fuzz_settings *settings, cons
     const check_settings *checks = session_settings(checking);
     g_autoptr(GPtrArray) unseen = settings->known != NULL ? known_list_unseen(settings->known) : NULL;
     json_t *ops = json_object();
-    for (int op = 0; op < op_count(); op++) {
-        if (op_set_has(settings->search.ops, op_at(op))) {
-            json_t *counts = op_summary_to_json(op_at(op), &summary->ops[op], checks->target_count);
-            json_object_set_new(counts, "checked",
-                                fuzz_classes_checked(checking, &settings->search, op_at(op), &summary->ops[op].modes));
-            json_object_set_new(ops, op_at(op)->name, counts);
-        }
+    for (const op_descriptor *op = NULL; op_set_next(settings->search.ops, &op);) {
+        const op_summary *row = &summary->ops[op->number];
+        json_t *counts = op_summary_to_json(op, row, checks->target_count);
+        json_object_set_new(counts, "checked", fuzz_classes_checked(checking, &settings->search, op, &row->modes));
+        json_object_set_new(ops, op->name, counts);
     }
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *ended = g_date_time_format(now, "%FT%TZ");

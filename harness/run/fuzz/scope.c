@@ -91,12 +91,11 @@ bool fuzz_checked_everything(const session *checking, const fuzz_settings *run, 
     const check_settings *settings = session_settings(checking);
     g_autoptr(GString) text = g_string_new("");
     bool tried = false;
-    for (int op = 0; op < op_count(); op++) {
-        const op_counts *totals = &summary->ops[op].totals;
+    for (const op_descriptor *op = NULL; op_set_next(run->search.ops, &op);) {
+        const op_counts *totals = &summary->ops[op->number].totals;
         for (int i = 0; i < settings->target_count; i++) {
-            if (op_set_has(op_set_common(run->search.ops, session_target_ops(checking, i)), op_at(op)) &&
-                totals->judged[i] == 0) {
-                describe_shortfall(text, op_at(op), totals, settings->targets[i].name);
+            if (op_set_has(session_target_ops(checking, i), op) && totals->judged[i] == 0) {
+                describe_shortfall(text, op, totals, settings->targets[i].name);
                 tried = tried || totals->skipped > 0 || totals->elements > 0;
             }
         }
