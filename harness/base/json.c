@@ -32,18 +32,32 @@ json_int_t json_member_integer(const json_t *object, const char *name) {
     return json_integer_value(json_object_get(object, name));
 }
 
+double json_member_number(const json_t *object, const char *name) {
+    return json_number_value(json_object_get(object, name));
+}
+
+bool json_member_is_true(const json_t *object, const char *name) {
+    return json_is_true(json_object_get(object, name));
+}
+
 void json_member_increment(json_t *object, const char *name) {
     json_object_set_new(object, name, json_integer(json_member_integer(object, name) + 1));
 }
 
-void json_array_add_text_once(json_t *array, const char *bytes) {
-    g_autoptr(json_t) text = json_text(bytes);
+bool json_array_has_text(const json_t *array, const char *text) {
     for (size_t i = 0; i < json_array_size(array); i++) {
-        if (json_equal(json_array_get(array, i), text)) {
-            return;
+        if (g_strcmp0(json_string_value(json_array_get(array, i)), text) == 0) {
+            return true;
         }
     }
-    json_array_append(array, text);
+    return false;
+}
+
+void json_array_add_text_once(json_t *array, const char *bytes) {
+    g_autoptr(json_t) text = json_text(bytes);
+    if (!json_array_has_text(array, json_string_value(text))) {
+        json_array_append(array, text);
+    }
 }
 
 GList *json_sorted_names(const json_t *object) {

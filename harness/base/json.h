@@ -23,8 +23,15 @@ const char *json_element_text(const json_t *array, size_t index);
 /* A member that is an integer, or 0. */
 json_int_t json_member_integer(const json_t *object, const char *name);
 
+/* A member that is any number, or 0. */
+double json_member_number(const json_t *object, const char *name);
+
+bool json_member_is_true(const json_t *object, const char *name);
+
 /* Adds 1 to a count, which starts at 0. */
 void json_member_increment(json_t *object, const char *name);
+
+bool json_array_has_text(const json_t *array, const char *text);
 
 /* Appends a string, unless the array has it. */
 void json_array_add_text_once(json_t *array, const char *bytes);

@@ -29,7 +29,7 @@ exit_status sweep_conclude(const arguments *given, const sweep_journal *journal,
     }
     if (some_piece_is_unchecked(journal)) {
         fail(error, STATUS_CANNOT_RUN, "the target left some inputs unchecked");
-    } else if (!shard_finished && !json_is_true(json_object_get(result, "complete"))) {
+    } else if (!shard_finished && !json_member_is_true(result, "complete")) {
         fail(error, STATUS_CANNOT_RUN,
              "some inputs are not swept yet; the same `opfuzz sweep` command goes on where it stopped");
     } else if (!shard_finished && json_member_integer(result, "elements") == 0) {

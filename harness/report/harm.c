@@ -130,7 +130,7 @@ harm harm_assess(const char *folder, const key_record *found) {
         return result;
     }
     const json_t *saved = json_object_get(about, "finding");
-    bool shrunk = json_is_true(json_object_get(saved, "shrunk"));
+    bool shrunk = json_member_is_true(saved, "shrunk");
     result.also = shrunk ? json_incref(json_object_get(saved, "also")) : NULL;
     result.sign = sign_of(&c, found->kind, detail, shrunk);
     if (result.rank == HARM_ORDINARY && (case_work(&c) >= giant_work || g_str_equal(detail, "needs-far-offsets") ||
@@ -150,18 +150,10 @@ int harm_compare(const harm *a, const harm *b) {
     return a->rank != b->rank ? (int)a->rank - (int)b->rank : (a->error < b->error) - (a->error > b->error);
 }
 
-static bool lists(const json_t *keys, const char *key) {
-    bool listed = false;
-    for (size_t i = 0; i < json_array_size(keys); i++) {
-        listed = listed || g_str_equal(json_element_text(keys, i), key);
-    }
-    return listed;
-}
-
 bool harm_same_fault(const key_record *a, const harm *of_a, const key_record *b, const harm *of_b) {
     bool comparable = a->op == b->op && g_strcmp0(strchr(a->key, '@'), strchr(b->key, '@')) == 0 &&
                       of_a->rank != HARM_CONVENTION && of_b->rank != HARM_CONVENTION;
-    return comparable && (lists(of_a->also, b->key) || lists(of_b->also, a->key) ||
+    return comparable && (json_array_has_text(of_a->also, b->key) || json_array_has_text(of_b->also, a->key) ||
                           (of_a->sign == of_b->sign && of_a->sign != SIGN_OWN));
 }
 

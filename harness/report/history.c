@@ -117,9 +117,7 @@ static bool was_retried(round_runs round, const run_record *run) {
         const run_record *other = round.runs[i];
         retried |= run->shard_count > 0 && other->shard_count == run->shard_count && other->shard == run->shard &&
                    other->finished && !run->finished;
-        for (size_t k = 0; k < json_array_size(other->retries); k++) {
-            retried |= g_strcmp0(json_string_value(json_array_get(other->retries, k)), run->id) == 0;
-        }
+        retried |= json_array_has_text(other->retries, run->id);
     }
     return retried;
 }
@@ -163,7 +161,7 @@ static json_t *trend_point(const target_history *tested) {
     json_object_foreach(json_object_get(tested->latest->counts, "ops"), op, counts) {
         features += json_member_integer(counts, "features");
         edges += json_member_integer(counts, "edges");
-        double ulps = json_number_value(json_object_get(counts, "worst_ulps"));
+        double ulps = json_member_number(counts, "worst_ulps");
         worst = ulps_come_from_wide_set(ulps, json_member_integer(counts, "failed")) ? worst : MAX(worst, ulps);
     }
     for (guint i = 0; i < tested->findings->len; i++) {

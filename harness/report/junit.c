@@ -101,10 +101,9 @@ static void add_operator(suite *tests, const history *all, const run_record *run
     double share =
         (double)json_member_integer(counts, "cases") / (double)MAX(json_member_integer(run->counts, "cases"), 1);
     const char *group = is_plain(all) ? op : run->target;
-    add(tests,
-        (test){group, is_plain(all) ? "fuzz" : name,
-               json_member_integer(counts, "elements") > 0 ? TEST_PASSED : TEST_SKIPPED, "no output element was judged",
-               details, share * json_number_value(json_object_get(run->counts, "seconds"))});
+    add(tests, (test){group, is_plain(all) ? "fuzz" : name,
+                      json_member_integer(counts, "elements") > 0 ? TEST_PASSED : TEST_SKIPPED,
+                      "no output element was judged", details, share * json_member_number(run->counts, "seconds")});
     add_remark(tests, group, wholly, TEST_SKIPPED, json_member_integer(counts, "skipped") > 0 ? never : NULL);
 }
 
@@ -163,14 +162,14 @@ static void add_replayed_case(suite *tests, const json_t *result) {
                                json_member_text(found, "message"), reason[0] != '\0' ? "; known: " : "", reason);
     }
     g_string_append(details, json_member_text(result, "log"));
-    bool known = json_is_true(json_object_get(result, "known"));
+    bool known = json_member_is_true(result, "known");
     g_autofree char *message = g_strconcat(known ? "known: " : "", json_member_text(result, "reason"), NULL);
     add(tests, (test){op[0] != '\0' ? op : "opfuzz", json_member_text(result, "case"),
                       known || g_str_equal(word, "skip") ? TEST_SKIPPED
                       : g_str_equal(word, "pass")        ? TEST_PASSED
                       : g_str_equal(word, "fail")        ? TEST_FAILED
                                                          : TEST_ERROR,
-                      message, details->str, json_number_value(json_object_get(result, "seconds"))});
+                      message, details->str, json_member_number(result, "seconds")});
 }
 
 char *junit_of_replay(const json_t *results, const char *note, const GError *failure) {

@@ -86,17 +86,6 @@ static void append_finding(GString *page, const finding_history *entry) {
     g_string_append(page, " |\n");
 }
 
-static void append_giants(GString *page, const json_t *giants) {
-    size_t checked = 0;
-    for (size_t i = 0; i < json_array_size(giants); i++) {
-        checked += g_str_equal(json_member_text(json_array_get(giants, i), "checked"), "whole");
-    }
-    if (json_array_size(giants) > 0) {
-        g_string_append_printf(page, "- Giant cases: %zu checked whole, %zu left out\n", checked,
-                               json_array_size(giants) - checked);
-    }
-}
-
 static void append_work(GString *page, const run_record *run) {
     const int64_t *replayed = run->regressions;
     append_bullet(page, "Ended ", run->ended);
@@ -112,7 +101,11 @@ static void append_work(GString *page, const run_record *run) {
                                replayed[OUTCOME_PASS], replayed[OUTCOME_FAIL], replayed[OUTCOME_SKIP],
                                replayed[REGRESSION_UNREADABLE] + replayed[REGRESSION_NO_TIME]);
     }
-    append_giants(page, json_object_get(run->counts, "giants"));
+    size_t giants = json_array_size(json_object_get(run->counts, "giants"));
+    size_t left_out = unchecked_giants(run->counts);
+    if (giants > 0) {
+        g_string_append_printf(page, "- Giant cases: %zu checked whole, %zu left out\n", giants - left_out, left_out);
+    }
     g_autoptr(json_t) unchecked = unchecked_sentences(run->counts);
     append_bullets(page, "", unchecked);
     if (run->lines_total > 0) {

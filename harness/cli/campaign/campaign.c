@@ -71,7 +71,7 @@ static void take_shrunk_messages(campaign_state *self) {
         const json_t *found = json_object_get(saved, "finding");
         for (int index = 0; index < session_settings(self->checking)->target_count; index++) {
             if (g_str_equal(json_member_text(found, "build"), session_target_build(self->checking, index)) &&
-                json_is_true(json_object_get(found, "shrunk"))) {
+                json_member_is_true(found, "shrunk")) {
                 entry->message = record_text(json_member_text(found, "message"));
             }
         }

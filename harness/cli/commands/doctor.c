@@ -4,7 +4,7 @@
 #include "harness/cli/shared_options.h"
 
 static void print_check(const json_t *check) {
-    bool ok = json_is_true(json_object_get(check, "ok"));
+    bool ok = json_member_is_true(check, "ok");
     g_auto(GStrv) lines = g_strsplit(json_member_text(check, "detail"), "\n", -1);
     for (char **line = lines; *line != NULL; line++) {
         bool first = line == lines;
@@ -30,7 +30,7 @@ static exit_status run(arguments *given, GError **error) {
     exit_status status = STATUS_CLEAN;
     for (size_t i = 0; i < json_array_size(checks); i++) {
         const json_t *check = json_array_get(checks, i);
-        if (json_is_true(json_object_get(check, "needed")) && json_is_false(json_object_get(check, "ok"))) {
+        if (json_member_is_true(check, "needed") && json_is_false(json_object_get(check, "ok"))) {
             status = STATUS_CANNOT_RUN;
         }
         if (!as_json) {

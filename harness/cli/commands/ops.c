@@ -16,7 +16,7 @@ static char *format_item(const json_t *item) {
         return g_strdup_printf("%s=%s", json_member_text(item, "name"), value);
     }
     return g_strconcat(json_is_string(item) ? json_string_value(item) : json_member_text(item, "name"),
-                       json_is_true(json_object_get(item, "optional")) ? " (optional)" : "", NULL);
+                       json_member_is_true(item, "optional") ? " (optional)" : "", NULL);
 }
 
 static void print_list(const json_t *op, const char *member) {

@@ -40,7 +40,7 @@ static void print_sides(const json_t *result) {
 }
 
 static void print_failure(const json_t *result, bool verbose) {
-    print_line(json_is_true(json_object_get(result, "known")) ? "known " : "FAIL  ", json_member_text(result, "case"));
+    print_line(json_member_is_true(result, "known") ? "known " : "FAIL  ", json_member_text(result, "case"));
     if (json_object_get(result, "formula") != NULL) {
         print_line("      judged by ", json_member_text(result, "formula"));
     }
@@ -49,7 +49,7 @@ static void print_failure(const json_t *result, bool verbose) {
         const json_t *found = json_array_get(findings, i);
         print_line("      ", json_member_text(found, "key"));
         print_line("        ", json_member_text(found, "message"));
-        if (json_is_true(json_object_get(found, "known"))) {
+        if (json_member_is_true(found, "known")) {
             print_line("        known: ", json_member_text(found, "known_reason"));
         }
     }

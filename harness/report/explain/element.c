@@ -74,10 +74,7 @@ json_t *element_explain(const survey *surveyed, int slot, int64_t index) {
     json_object_set_new(element, "also_admitted", json_string(explanation.extras));
     json_object_set_new(element, "result", value_text(dtype, explanation.got));
     json_object_set_new(element, "ulps", isfinite(explanation.ulps) ? json_real(explanation.ulps) : json_null());
-    json_t *steps = steps_explain(surveyed, slot, index);
-    if (steps != NULL) {
-        json_object_set_new(element, "steps", steps);
-    }
+    json_object_set_new(element, "steps", steps_explain(surveyed, slot, index));
     if (explanation.block.count > 0) {
         json_object_set_new(element, "block", explain_block(c, &explanation));
     }

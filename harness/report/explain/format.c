@@ -31,7 +31,7 @@ static void format_block(GString *text, const json_t *block) {
         g_string_append_printf(text, "    %-14s %-16s %-28s %-18s %s%s\n", json_member_text(entry, "place"),
                                json_member_text(entry, "activation"), json_member_text(entry, "admitted_activations"),
                                json_member_text(entry, "code"), json_member_text(entry, "exact_code"),
-                               json_is_true(member(entry, "admitted")) ? "" : "  <- wrong");
+                               json_member_is_true(entry, "admitted") ? "" : "  <- wrong");
     }
 }
 
@@ -80,7 +80,7 @@ static void format_element(GString *text, const json_t *element) {
     json_array_foreach(member(element, "results"), i, entry) {
         if (json_array_size(member(element, "results")) > 1) {
             row(text, i == 0 ? "side by side" : "", "%-32s %-9s %s", json_member_text(entry, "result"),
-                json_is_true(member(entry, "admitted")) ? "admitted" : "wrong", json_member_text(entry, "target"));
+                json_member_is_true(entry, "admitted") ? "admitted" : "wrong", json_member_text(entry, "target"));
         }
     }
     if (member(element, "steps") != NULL) {
@@ -102,11 +102,11 @@ static void format_causes(GString *text, const json_t *causes) {
             json_member_text(cause, "description"));
         if (json_is_false(member(cause, "exact_bits"))) {
             row(text, "", "(it gives %s but for the last bits, which another order of operations changes)",
-                json_is_true(member(cause, "whole_case")) ? "the whole case" : "this element");
+                json_member_is_true(cause, "whole_case") ? "the whole case" : "this element");
             continue;
         }
         row(text, "", "(it gives the exact bits of %s)",
-            json_is_true(member(cause, "whole_case")) ? "the whole case" : "this element, but not of the whole case");
+            json_member_is_true(cause, "whole_case") ? "the whole case" : "this element, but not of the whole case");
     }
 }
 
@@ -119,14 +119,14 @@ static void format_finding(GString *text, const json_t *found) {
         format_element(text, member(found, "element"));
         format_causes(text, member(found, "causes"));
     }
-    if (json_is_true(member(found, "causes_may_be_chance")) && json_array_size(member(found, "causes")) > 0) {
+    if (json_member_is_true(found, "causes_may_be_chance") && json_array_size(member(found, "causes")) > 0) {
         row(text, "", "Many mistakes give a zero, an infinity or a NaN. With a --target, opfuzz tests these causes.");
     }
 }
 
 static void format_output(GString *text, const json_t *output) {
     g_string_append_printf(text, "\n%s: %s%lld of %lld elements wrong\n", json_member_text(output, "name"),
-                           json_is_true(member(output, "cut_short")) ? "at least " : "",
+                           json_member_is_true(output, "cut_short") ? "at least " : "",
                            json_member_integer(output, "failures"), json_member_integer(output, "elements"));
     size_t i = 0;
     const json_t *entry = NULL;
@@ -140,8 +140,7 @@ static void format_output(GString *text, const json_t *output) {
                            json_member_integer(output, "failures") > 0 ? "fail" : "pass");
     json_array_foreach(member(output, "standards"), i, entry) {
         g_string_append_printf(text, "  %-22s%s  %s\n", json_member_text(entry, "name"),
-                               json_is_true(member(entry, "pass")) ? "pass" : "fail",
-                               json_member_text(entry, "detail"));
+                               json_member_is_true(entry, "pass") ? "pass" : "fail", json_member_text(entry, "detail"));
     }
 }
 

@@ -40,7 +40,7 @@ static void append_dtype(GString *page, const char *dtype, const json_t *counts,
         return;
     }
     html(page, "<td class=\"number\">%s</td>",
-         format_worst_ulps(json_number_value(json_object_get(counts, "worst_ulps")), failed).text);
+         format_worst_ulps(json_member_number(counts, "worst_ulps"), failed).text);
     append_modes(page, counts, true);
     append_modes(page, counts, false);
     g_string_append(page, "</tr>\n");
@@ -65,12 +65,11 @@ static void append_operator(GString *page, const char *op, const json_t *totals)
     html(page, "<ul><li>%lld cases: %lld invalid calls, %lld with far strides, %lld long and %lld giant</li>",
          json_member_integer(counts, "cases"), json_member_integer(counts, "invalid"),
          json_member_integer(counts, "far"), json_member_integer(counts, "long"), json_member_integer(counts, "giant"));
-    if (ulps_come_from_wide_set(json_number_value(json_object_get(counts, "worst_ulps")),
-                                json_member_integer(counts, "failed"))) {
+    if (ulps_come_from_wide_set(json_member_number(counts, "worst_ulps"), json_member_integer(counts, "failed"))) {
         html(page,
              "<li>Some admitted sets are wide, as where a sum cancels, so an error in ulp says nothing. The worst "
              "result used %.0f%% of the room that its set gave it.</li>",
-             100 * json_number_value(json_object_get(counts, "worst_margin")));
+             100 * json_member_number(counts, "worst_margin"));
     }
     const char *reason = NULL;
     json_t *count = NULL;

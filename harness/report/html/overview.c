@@ -32,15 +32,11 @@ static json_t *not_checked(const target_history *target) {
         json_array_append_new(
             items, json_string(sentence + (g_str_has_prefix(sentence, NEVER_CHECKED) ? strlen(NEVER_CHECKED) : 0)));
     }
-    const json_t *giants = json_object_get(run->counts, "giants");
-    size_t left_out = 0;
-    for (size_t i = 0; i < json_array_size(giants); i++) {
-        left_out += !g_str_equal(json_member_text(json_array_get(giants, i), "checked"), "whole");
-    }
-    if (left_out > 0 || json_array_size(giants) == 0) {
-        json_array_append_new(items, left_out > 0
-                                         ? json_sprintf("%zu of the %zu giant cases", left_out, json_array_size(giants))
-                                         : json_string("giant cases, of 2^31 elements or more"));
+    size_t giants = json_array_size(json_object_get(run->counts, "giants"));
+    size_t left_out = unchecked_giants(run->counts);
+    if (left_out > 0 || giants == 0) {
+        json_array_append_new(items, left_out > 0 ? json_sprintf("%zu of the %zu giant cases", left_out, giants)
+                                                  : json_string("giant cases, of 2^31 elements or more"));
     }
     if (json_member_integer(run->counts, "skipped") > 0) {
         json_array_append_new(items, json_sprintf("%s cases, which were skipped",

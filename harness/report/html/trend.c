@@ -18,8 +18,7 @@ static void append_night(GString *page, const json_t *point) {
     } else {
         g_string_append(page, "<td></td>");
     }
-    html(page, "<td class=\"number\">%s</td>",
-         format_worst_ulps(json_number_value(json_object_get(point, "worst_ulps")), 1).text);
+    html(page, "<td class=\"number\">%s</td>", format_worst_ulps(json_member_number(point, "worst_ulps"), 1).text);
     html_count_cell(page, json_member_integer(point, "open"));
     g_string_append(page, "</tr>\n");
 }

@@ -42,7 +42,7 @@ static void fill_cells(plot *self) {
             for (int column = place_of(space, self->across, box.low[self->across], self->columns);
                  column <= place_of(space, self->across, box.high[self->across], self->columns); column++) {
                 plot_cell *cell = &self->cells[row * self->columns + column];
-                cell->ulps = MAX(cell->ulps, json_number_value(json_object_get(piece, "ulps")));
+                cell->ulps = MAX(cell->ulps, json_member_number(piece, "ulps"));
                 cell->checked = cell->checked || json_member_integer(piece, "elements") > 0;
                 cell->failed = cell->failed || json_object_get(piece, "failures") != NULL;
                 self->most_ulps = MAX(self->most_ulps, cell->ulps);

@@ -118,12 +118,12 @@ json_t *sweep_result(const sweep_journal *journal, const char *folder) {
     }
     json_t *piece = journal_worst_piece(journal);
     json_t *worst = json_object_get(piece, "worst");
-    json_t *result = json_pack(
-        "{sI sI sI sI so sb sf sO? so? so}", "combinations",
-        (json_int_t)box_size(&journal->space, &journal->space.whole), "elements", elements, "open", open, "unchecked",
-        unchecked, "unchecked_because", reasons, "complete", unchecked == 0, "worst_ulps",
-        json_number_value(json_object_get(worst != NULL ? worst : piece, "ulps")), "worst", worst, "correctly_rounded",
-        elements > 0 ? json_real(1 - (double)misrounded / (double)elements) : NULL, "findings", findings);
+    json_t *result =
+        json_pack("{sI sI sI sI so sb sf sO? so? so}", "combinations",
+                  (json_int_t)box_size(&journal->space, &journal->space.whole), "elements", elements, "open", open,
+                  "unchecked", unchecked, "unchecked_because", reasons, "complete", unchecked == 0, "worst_ulps",
+                  json_member_number(worst != NULL ? worst : piece, "ulps"), "worst", worst, "correctly_rounded",
+                  elements > 0 ? json_real(1 - (double)misrounded / (double)elements) : NULL, "findings", findings);
     json_object_update(result, journal->subject);
     json_object_set_new(result, "inputs",
                         json_pack("{soso}", "from", describe_corner(journal, journal->space.whole.low), "to",
@@ -171,8 +171,7 @@ static void append_finding(GString *text, const json_t *found) {
 
 static void append_errors(GString *text, const json_t *result) {
     const json_t *worst = json_object_get(result, "worst");
-    g_string_append_printf(text, "The worst finite error is %.5g ulp",
-                           json_number_value(json_object_get(result, "worst_ulps")));
+    g_string_append_printf(text, "The worst finite error is %.5g ulp", json_member_number(result, "worst_ulps"));
     if (json_is_object(worst)) {
         append_values(g_string_append(text, ", at "), json_object_get(worst, "inputs"),
                       json_object_get(worst, "inputs"));
@@ -181,7 +180,7 @@ static void append_errors(GString *text, const json_t *result) {
     }
     /* Rounded down, so that 100% means all. */
     g_string_append_printf(text, ".\n%.4f%% of the results are correctly rounded.\n",
-                           floor(1e6 * json_number_value(json_object_get(result, "correctly_rounded"))) / 1e4);
+                           floor(1e6 * json_member_number(result, "correctly_rounded")) / 1e4);
 }
 
 char *sweep_result_format(const json_t *result) {
@@ -202,7 +201,7 @@ char *sweep_result_format(const json_t *result) {
                            json_member_text(result, "target"), json_member_integer(result, "elements"),
                            json_array_size(findings), json_array_size(findings) == 1 ? "" : "s");
     const json_t *reasons = json_object_get(result, "unchecked_because");
-    if (json_is_true(json_object_get(result, "complete"))) {
+    if (json_member_is_true(result, "complete")) {
         g_string_append(text, "complete");
     } else {
         g_string_append_printf(text, "unfinished: %lld of %lld inputs are unchecked",

@@ -15,9 +15,9 @@ static void add_class(json_t *names, const char *name, const json_t *by_dtype, c
     g_autoptr(GList) sent = json_sorted_names(by_dtype);
     bool checked = false;
     for (const GList *dtype = sent; dtype != NULL; dtype = dtype->next) {
-        if (json_is_true(json_object_get(by_dtype, dtype->data))) {
+        if (json_member_is_true(by_dtype, dtype->data)) {
             checked = true;
-        } else if (json_is_true(json_object_get(dtypes, dtype->data))) {
+        } else if (json_member_is_true(dtypes, dtype->data)) {
             append_listed(missed, " or ", dtype->data);
         }
     }
@@ -38,7 +38,7 @@ static json_t *unchecked_in_op(const json_t *op_counts) {
         json_t *list = json_object_get(lists, members[i][1]);
         g_autoptr(GList) names = json_sorted_names(classes);
         for (const GList *name = names; name != NULL; name = name->next) {
-            if (!json_is_true(json_object_get(classes, name->data))) {
+            if (!json_member_is_true(classes, name->data)) {
                 add_class(list, name->data, json_object_get(classes, name->data), dtypes);
             }
         }
@@ -58,6 +58,15 @@ json_t *unchecked_to_json(const json_t *counts) {
         json_object_set_new(unchecked, op, unchecked_in_op(op_counts));
     }
     return unchecked;
+}
+
+size_t unchecked_giants(const json_t *counts) {
+    const json_t *giants = json_object_get(counts, "giants");
+    size_t left_out = 0;
+    for (size_t i = 0; i < json_array_size(giants); i++) {
+        left_out += !g_str_equal(json_member_text(json_array_get(giants, i), "checked"), "whole");
+    }
+    return left_out;
 }
 
 char *unchecked_describe_op(const json_t *counts, const char *op) {

@@ -8,6 +8,9 @@
  * never checked. */
 json_t *unchecked_to_json(const json_t *counts);
 
+/* How many of its giant cases were left out. */
+size_t unchecked_giants(const json_t *counts);
+
 /* Each of these gives a sentence, or NULL if it has nothing to say. Free it. */
 
 /* What was never checked in one operator, after these words. */

@@ -145,17 +145,16 @@ run_record *record_of_plain_run(const json_t *run, const char *id) {
         append_listed(builds, " and ", json_member_text(entry, "build"));
     }
     const json_t *options = json_object_get(run, "options");
-    bool only_flushes =
-        json_object_get(options, "allow") == NULL && json_is_true(json_object_get(options, "flush_subnormals"));
+    bool only_flushes = json_object_get(options, "allow") == NULL && json_member_is_true(options, "flush_subnormals");
     g_autofree char *name = record_target_name(targets->str, json_member_text(options, "accuracy"),
                                                only_flushes ? "flush-subnormals" : json_member_text(options, "allow"));
     record->target = record_text(name);
     record->build = record_text(builds->str);
-    record->finished = !json_is_true(json_object_get(run, "interrupted")) && record->error == NULL;
+    record->finished = !json_member_is_true(run, "interrupted") && record->error == NULL;
     json_array_foreach(json_object_get(run, "findings"), i, entry) {
         const char *reason = text_or_null(entry, "known_reason");
         read_sighting(record_key(record, json_member_text(entry, "key")), entry,
-                      reason == NULL && json_is_true(json_object_get(entry, "known")) ? "on a known list" : reason);
+                      reason == NULL && json_member_is_true(entry, "known") ? "on a known list" : reason);
     }
     return record;
 }
@@ -196,7 +195,7 @@ run_record *record_read(const char *path, GError **error) {
     record->target = text_of(night, "target");
     record->path = text_of(night, "path");
     record->build = text_of(night, "build");
-    record->finished = json_is_true(json_object_get(night, "finished"));
+    record->finished = json_member_is_true(night, "finished");
     record->round = json_member_integer(night, "round");
     record->lines_covered = json_member_integer(json_object_get(night, "line_coverage"), "covered");
     record->lines_total = json_member_integer(json_object_get(night, "line_coverage"), "total");

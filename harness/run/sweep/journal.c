@@ -175,7 +175,7 @@ json_t *journal_worst_piece(const sweep_journal *self) {
     json_t *worst = NULL;
     for (int64_t number = 0; number < self->piece_count; number++) {
         json_t *piece = self->pieces[number];
-        if (json_number_value(json_object_get(piece, "ulps")) > json_number_value(json_object_get(worst, "ulps"))) {
+        if (json_member_number(piece, "ulps") > json_member_number(worst, "ulps")) {
             worst = piece;
         }
     }

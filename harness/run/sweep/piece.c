@@ -110,7 +110,7 @@ static bool check_box(piece_checker *self, const input_box *box, json_t *piece, 
     add_count(piece, "elements", result->tally.judged);
     add_count(piece, "open", result->tally.open);
     add_count(piece, "misrounded", result->tally.misrounded);
-    if (result->tally.worst_ulps > json_number_value(json_object_get(piece, "ulps"))) {
+    if (result->tally.worst_ulps > json_member_number(piece, "ulps")) {
         json_object_set_new(piece, "ulps", json_real(MIN(result->tally.worst_ulps, G_MAXDOUBLE)));
     }
     return true;
@@ -146,7 +146,7 @@ static void measure_output(const op_case *c, const op_call *call, const judging_
     g_autofree element_estimate *estimates = g_new(element_estimate, count);
     g_autofree element_explanation *found = g_new(element_explanation, 1);
     c->op->oracle->estimate(workspace, call, output, estimates);
-    double least = json_number_value(json_object_get(piece, "ulps")) * (1 - ESTIMATE_DOUBT);
+    double least = json_member_number(piece, "ulps") * (1 - ESTIMATE_DOUBT);
     for (int64_t index = 0, measured = 0; index < count && measured < MOST_MEASURED; index++) {
         double exact = estimates[index].exact;
         double got = scalar_to_double(tensor->dtype, fill_element(&tensor->elements, tensor->dtype, index));
@@ -157,8 +157,7 @@ static void measure_output(const op_case *c, const op_call *call, const judging_
         }
         measured++;
         c->op->oracle->explain(workspace, call, rules, output, index, found);
-        if (isfinite(found->ulps) &&
-            fabs(found->ulps) > json_number_value(json_object_get(json_object_get(piece, "worst"), "ulps"))) {
+        if (isfinite(found->ulps) && fabs(found->ulps) > json_member_number(json_object_get(piece, "worst"), "ulps")) {
             json_object_set_new(piece, "worst", describe_element(c, slot, index, found));
         }
     }

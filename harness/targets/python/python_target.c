@@ -110,7 +110,7 @@ static void read_answer(python_target *self, const target_request *request, cons
     const char *message = json_member_text(answer, "message");
     if (g_str_equal(result, "compiled")) {
         fetch_tensors(self, request, request->valid);
-        self->base.compile_seconds += json_number_value(json_object_get(answer, "seconds"));
+        self->base.compile_seconds += json_member_number(answer, "seconds");
     } else if (g_str_equal(result, "refused")) {
         fetch_tensors(self, request, false);
         reply->status = OPFUZZ_INVALID_ARGUMENT;
@@ -125,7 +125,7 @@ static void read_answer(python_target *self, const target_request *request, cons
         reply_faulted(reply, g_str_equal(result, "out-of-memory") ? KIND_OUT_OF_MEMORY : KIND_EXCEPTION, detail, "%s",
                       message);
     }
-    if (json_is_true(json_object_get(answer, "restart"))) {
+    if (json_member_is_true(answer, "restart")) {
         supervised_stop(&self->interpreter, 0);
     }
 }
@@ -160,7 +160,7 @@ static bool call(target *base, const target_request *request, target_reply *repl
     const char *obstacle = mirror_obstacle(request, self->settings->memory_limit, MEMORY_COPIES);
     if (function == NULL) {
         obstacle = "the model has no function for this operator";
-    } else if (!request->valid && json_is_true(json_object_get(function, "valid_only"))) {
+    } else if (!request->valid && json_member_is_true(function, "valid_only")) {
         obstacle = "the function takes valid calls only";
     }
     if (obstacle != NULL) {
