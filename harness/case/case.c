@@ -61,6 +61,11 @@ void case_drop_recordings(op_case *c) {
     }
 }
 
+void case_copy_call(op_case *to, const op_case *from) {
+    case_copy(to, from);
+    case_drop_recordings(to);
+}
+
 bool case_has_recordings(const op_case *c) {
     for (int slot = c->op->input_count; slot < c->op->operand_count; slot++) {
         if (op_output_enabled(c, slot) && c->operands[slot].elements.kind == FILL_NONE) {

@@ -39,6 +39,9 @@ void case_infer_outputs(op_case *c);
 
 void case_drop_recordings(op_case *c);
 
+/* A copy without the recordings. */
+void case_copy_call(op_case *to, const op_case *from);
+
 /* Whether every enabled output has a recording. */
 bool case_has_recordings(const op_case *c);
 

@@ -32,8 +32,7 @@ guint calls_count(const GPtrArray *calls) {
 
 void calls_add(GPtrArray *calls, const op_case *c) {
     g_auto(op_case) call = {0};
-    case_copy(&call, c);
-    case_drop_recordings(&call);
+    case_copy_call(&call, c);
     g_ptr_array_add(calls, wire_encode_bytes(&call));
 }
 

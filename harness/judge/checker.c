@@ -137,8 +137,7 @@ static bool make_earlier_calls(checker *self, const GPtrArray *calls, const tria
 static bool run_plan(checker *self, const op_case *c, const trial_plan *plan, bool thorough, verdict *result,
                      GError **error) {
     if (plan->record != NULL) {
-        case_copy(plan->record, c);
-        case_drop_recordings(plan->record);
+        case_copy_call(plan->record, c);
     }
     verdict *unkeyed = &self->unkeyed;
     if (!trial_run(self->running, c, plan, unkeyed, error) || !compare_with_taken(self, c, plan, thorough, error) ||
@@ -178,8 +177,7 @@ bool checker_check(checker *self, const op_case *c, const check_request *request
         }
     }
     if (record != NULL && recorded == OUTCOME_SKIP) {
-        case_copy(record, c);
-        case_drop_recordings(record);
+        case_copy_call(record, c);
     }
     case_release(&self->outputs);
     return true;

@@ -30,8 +30,7 @@ bool cause_is_refuted(cause_finder *self, const finding *found, mistaken_model *
     }
     g_auto(op_case) twin = {0};
     g_auto(op_case) result = {0};
-    case_copy(&twin, self->c);
-    case_drop_recordings(&twin);
+    case_copy_call(&twin, self->c);
     int64_t draws = MIN(DRAWS_A_TIER, MOST_WORK / WITNESS_TIERS / MAX(case_work(&twin), 1));
     witness_search search = {&twin, self->live->domain, draws, .enough = WITNESSES, .most = WITNESSES};
     while (witness_draw(&search)) {

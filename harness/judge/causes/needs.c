@@ -166,8 +166,7 @@ const char *unwritten_need(cause_finder *self) {
         return NULL;
     }
     g_auto(op_case) plainer = {0};
-    case_copy(&plainer, c);
-    case_drop_recordings(&plainer);
+    case_copy_call(&plainer, c);
     if (drop_far_offsets(&plainer) && writes_all(self, &plainer)) {
         return needs_far_offsets;
     }
@@ -189,8 +188,7 @@ const char *position_need(cause_finder *self) {
         {drop_optional_inputs, "needs-groups"},
     };
     g_auto(op_case) plainer = {0};
-    case_copy(&plainer, c);
-    case_drop_recordings(&plainer);
+    case_copy_call(&plainer, c);
     for (size_t i = 0; i < G_N_ELEMENTS(features) && case_work(c) <= LARGEST_RERUN; i++) {
         if (features[i].drop(&plainer) && finder_run_past_confirmed(self, &plainer) == OUTCOME_PASS &&
             !has_unwritten(&self->result)) {

@@ -140,8 +140,7 @@ static bool check_in_worker(session *self, const op_case *c, check_request reque
         request.skip_targets |= part->fatal_targets;
     }
     if (died && record != NULL) {
-        case_copy(record, c);
-        case_drop_recordings(record);
+        case_copy_call(record, c);
     }
     return true;
 }
