@@ -167,11 +167,9 @@ static bool pursue(finding_list *findings, const job_event *event, examination *
         session_settings(context->checking)->targets[wanted->target].kind == TARGET_NPU &&
         (wanted->kind == KIND_DEVICE_FAULT || wanted->kind == KIND_CRASH || wanted->kind == KIND_HANG);
     if (!faulted_device && findings->fruitless_searches[op] < MOST_FRUITLESS_SEARCHES) {
-        g_autoptr(GError) cause = NULL;
         context_begin_optional(context, MIN(context_seconds_left(context) + hang_overtime, longest_search));
-        bool searched = search_circumstances(context, event, examined, wanted, failed_alone, &found, &cause);
-        if (!context_end_optional(context) && !searched) {
-            g_propagate_error(error, g_steal_pointer(&cause));
+        bool searched = search_circumstances(context, event, examined, wanted, failed_alone, &found, error);
+        if (!context_end_optional(context, error) && !searched) {
             return false;
         }
         found = found && searched;
@@ -238,20 +236,15 @@ static bool recheck(finding_list *findings, const job_event *event, examination 
     if (is_slow(event)) {
         context_begin_optional(context, context_seconds_left(context) + hang_overtime);
     }
-    g_autoptr(GError) cause = NULL;
-    bool checked = examination_check(examined, request, &cause);
+    bool checked = examination_check(examined, request, error);
     /* An external target's process is kept, and this one is known to carry state. */
     if (checked && examined->result.finding_count > 0 && findings->circumstantial_targets[event->op] != 0 &&
         has_external_target(session_settings(context->checking))) {
         session_suspend(context->checking);
-        checked = examination_check(examined, request, &cause);
+        checked = examination_check(examined, request, error);
     }
-    *cut = is_slow(event) && context_end_optional(context);
-    if (!*cut && !checked) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
-    }
-    return *cut || enter_checked(findings, event, examined, error);
+    *cut = is_slow(event) && context_end_optional(context, error);
+    return *cut || (checked && enter_checked(findings, event, examined, error));
 }
 
 /* What a job saw and the session did not. */

@@ -30,8 +30,11 @@ void context_begin_optional(run_context *context, double seconds) {
                        cutoff_within((cutoff){context->outer.time, context->settings->interrupted}, seconds));
 }
 
-bool context_end_optional(run_context *context) {
+bool context_end_optional(run_context *context, GError **error) {
     bool cut = cutoff_passed(session_cutoff(context->checking));
     session_set_cutoff(context->checking, context->outer);
+    if (cut) {
+        g_clear_error(error);
+    }
     return cut;
 }

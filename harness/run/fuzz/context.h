@@ -28,8 +28,8 @@ bool context_interrupted(const run_context *context);
 void context_notice(run_context *context, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Brackets work of the session that an interruption may cut short, as does the passing of `seconds`. The second
- * returns whether that happened; any error of the work then means nothing. */
+ * returns whether that happened, and then clears the error of the work, which means nothing. */
 void context_begin_optional(run_context *context, double seconds);
-bool context_end_optional(run_context *context);
+bool context_end_optional(run_context *context, GError **error);
 
 #endif

@@ -131,7 +131,7 @@ void finding_list_shrink_next(finding_list *self) {
     g_autoptr(GError) cause = NULL;
     context_begin_optional(context, left);
     bool shrunk = store_shrink(context->settings->folder, key, context->checking, seconds, &cause);
-    if (!context_end_optional(context) && !shrunk) {
+    if (!context_end_optional(context, &cause) && !shrunk) {
         context_notice(context, "%s stays as it was found: %s", key, cause->message);
     }
 }

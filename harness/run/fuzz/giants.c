@@ -37,16 +37,11 @@ static bool check_giant(finding_list *findings, const op_case *c, guint number, 
     }
     check_request request = {.sampled = true, .choice = random_mix(context->settings->seed + (uint64_t)number)};
     g_autofree verdict *result = g_new(verdict, 1);
-    g_autoptr(GError) cause = NULL;
     context_notice(context, "checking a giant case of %s: %s", c->op->name, giant->purpose);
     context_begin_optional(context, seconds);
-    bool checked = session_check(context->checking, c, &request, result, NULL, &cause);
-    bool cut = context_end_optional(context);
-    if (!checked && !cut) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
-    }
-    return !checked || enter_verdict(findings, c, result, giant, error);
+    bool checked = session_check(context->checking, c, &request, result, NULL, error);
+    bool cut = context_end_optional(context, error);
+    return checked ? enter_verdict(findings, c, result, giant, error) : cut;
 }
 
 static char *giant_key(const char *op, const char *purpose) {
