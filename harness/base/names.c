@@ -2,6 +2,8 @@
 
 #include "harness/base/error.h"
 
+#include <math.h>
+
 #include <glib.h>
 #include <string.h>
 
@@ -46,6 +48,12 @@ bool names_match(const char *typed, const char *name) {
     fold(typed, a);
     fold(name, b);
     return strcmp(a, b) == 0;
+}
+
+bool parse_number(const char *text, double *number) {
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end);
+    return end != text && *end == '\0' && !isnan(*number);
 }
 
 char *names_suggest(const char *typed, const char *const *names) {

@@ -19,6 +19,9 @@ bool fail_suggesting(GError **error, const char *typed, const char *const *names
 /* Appends an item, unless it is "", with the separator before all but the first. */
 void append_listed(GString *text, const char *separator, const char *item);
 
+/* Whether the whole text is one number, which may be infinite but not NaN. */
+bool parse_number(const char *text, double *number);
+
 /* The text as one word of a shell command, quoted only if it needs to be. Free it. */
 char *shell_word(const char *text);
 

@@ -59,10 +59,9 @@ static bool parse_bound(const char *word, judging_rules *rules, GError **error) 
         return fail_suggesting(error, parts[0], functions, "--allow %s: unknown function", word);
     }
     bool absolute = g_str_equal(parts[count - 2], "abs");
-    char *end = NULL;
-    double bound = g_ascii_strtod(parts[count - 1], &end);
-    if (count > 3 || !(absolute || (count == 3 && g_str_equal(parts[1], "ulp"))) || end == parts[count - 1] ||
-        *end != '\0' || !isfinite(bound) || bound < 0) {
+    double bound = 0;
+    if (count > 3 || !(absolute || (count == 3 && g_str_equal(parts[1], "ulp"))) ||
+        !parse_number(parts[count - 1], &bound) || !isfinite(bound) || bound < 0) {
         return fail(error, STATUS_BAD_INPUT,
                     "--allow %s: expected abs:E, FUNCTION:ulp=N or FUNCTION:abs=E, with a number of 0 or more", word);
     }

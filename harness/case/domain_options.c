@@ -30,10 +30,9 @@ bool domain_add_attr(call_domain *domain, const char *text, GError **error) {
     return well || fail(error, STATUS_BAD_INPUT, "--attr %s: expected NAME=V,..., such as swiglu_mode=2,3", text);
 }
 
+/* An end that is left out keeps its value. */
 static bool read_end(char *text, double *value) {
-    char *end = spaces_trim(text);
-    *value = *end != '\0' ? g_ascii_strtod(end, &end) : *value;
-    return *end == '\0';
+    return spaces_trim(text)[0] == '\0' || parse_number(text, value);
 }
 
 bool domain_add_range(call_domain *domain, const char *text, GError **error) {

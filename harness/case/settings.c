@@ -129,10 +129,8 @@ bool accuracy_parse(const char *text, judging_rules *rules, GError **error) {
         }
     }
     const char *number = g_ascii_strncasecmp(text, "ulp:", 4) == 0 ? text + 4 : "";
-    char *end = NULL;
     rules->level = ACCURACY_ULP;
-    rules->ulps = g_ascii_strtod(number, &end);
-    return (end != number && *end == '\0' && rules->ulps >= 0 && isfinite(rules->ulps)) ||
+    return (parse_number(number, &rules->ulps) && rules->ulps >= 0 && isfinite(rules->ulps)) ||
            fail(error, STATUS_BAD_INPUT,
                 "unknown accuracy \"%s\"; expected exact, fp32, storage or ulp:N, such as ulp:2", text);
 }

@@ -66,12 +66,6 @@ static bool find_word(const char *word, const char *const *names, int *place, GE
     return fail_suggesting(error, word, names, "unknown word \"%s\"", word);
 }
 
-static bool read_number(const char *text, double *number) {
-    char *end = NULL;
-    *number = g_ascii_strtod(text, &end);
-    return end != text && *end == '\0' && !isnan(*number);
-}
-
 static bool check_room(bool added, GError **error) {
     return added || fail(error, STATUS_BAD_INPUT, "more than %d values on one line", CONDITION_MAX_RANGES);
 }
@@ -101,8 +95,8 @@ static bool read_item(condition *self, const char *item, GError **error) {
     double low = -INFINITY;
     double high = 0;
     bool numeric = self->subject != ON_DTYPE && self->subject != ON_LAYOUT && (count == 1 || count == 2) &&
-                   ((count == 2 && g_str_equal(ends[0], "up")) || read_number(ends[0], &low)) &&
-                   read_number(ends[count - 1], &high);
+                   ((count == 2 && g_str_equal(ends[0], "up")) || parse_number(ends[0], &low)) &&
+                   parse_number(ends[count - 1], &high);
     if (!numeric) {
         return read_word(self, item, error);
     }
