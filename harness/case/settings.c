@@ -4,7 +4,6 @@
 #include "harness/case/allowances.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { LONGEST_LABEL = 40 };
 

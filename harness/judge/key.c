@@ -3,7 +3,6 @@
 #include "harness/judge/conventions.h"
 #include "harness/judge/scopes/scope.h"
 
-#include <stdlib.h>
 #include <xxhash.h>
 
 /* With the longest operator, kind and label, a key still fits. */

@@ -3,7 +3,6 @@
 #include "harness/base/names.h"
 #include "harness/cli/command.h"
 #include "harness/cli/export_ttk.h"
-#include "harness/cli/output.h"
 #include "harness/cli/shared_options.h"
 #include "harness/formats/case_file/case_file.h"
 #include "harness/formats/export/arrays.h"

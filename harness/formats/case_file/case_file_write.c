@@ -3,7 +3,6 @@
 #include "harness/base/files.h"
 #include "harness/base/overwrite.h"
 #include "harness/case/circumstances.h"
-#include "harness/formats/case_file/case_reader.h"
 #include "harness/formats/case_file/recipe.h"
 #include "harness/formats/case_file/value.h"
 #include "harness/formats/data_file.h"

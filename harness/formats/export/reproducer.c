@@ -1,6 +1,5 @@
 #include "harness/formats/export/reproducer.h"
 
-#include "harness/base/files.h"
 #include "harness/case/circumstances.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 #include "harness/case/scalar.h"
 #include "harness/ops/swiglu_mx_quant/search.h"
 #include "harness/search/pick.h"
-#include "harness/search/values/fills.h"
 
 /* Rows of y that groups can take. */
 static int64_t groupable_rows(const draft *d) {

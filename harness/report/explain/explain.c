@@ -2,7 +2,6 @@
 
 #include "harness/case/allowances.h"
 #include "harness/case/circumstances.h"
-#include "harness/case/memory/view.h"
 #include "harness/case/op_sources.h"
 #include "harness/judge/causes/causes.h"
 #include "harness/report/explain/element.h"

@@ -1,7 +1,6 @@
 #include "harness/run/fuzz/giants.h"
 
 #include "harness/base/random.h"
-#include "harness/case/limits.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* What a run is to check, and whether it did. */
 #include "harness/case/prototype.h"
 #include "harness/run/findings/unchecked.h"
-#include "harness/run/job/exchange.h"
+#include "harness/run/fuzz/fuzz.h"
 #include "harness/search/op_search.h"
 
 #include <inttypes.h>

@@ -1,9 +1,7 @@
 #include "harness/run/sweep/sweep.h"
 
-#include "harness/base/files.h"
 #include "harness/case/allowances.h"
 #include "harness/case/op_sources.h"
-#include "harness/formats/case_file/case_file.h"
 #include "harness/run/findings/store.h"
 #include "harness/run/sweep/piece.h"
 

@@ -1,6 +1,5 @@
 /* Likely causes at one step of a formula: each mistake is tried at each step that can make it. */
 #include "harness/case/step_text.h"
-#include "harness/judge/cut.h"
 #include "harness/judge/oracle_query.h"
 #include "harness/ops/formula/formula.h"
 #include "harness/ops/formula/triage/hooks.h"
