@@ -2,9 +2,8 @@
 
 #include "harness/base/error.h"
 
-#include <math.h>
-
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 64 };
