@@ -8,16 +8,30 @@ from conftest import opfuzz
 from fuzz_helpers import FITTED, both_engines, corpus, fuzz, kinds, write_kernel
 
 DENSE = ["--op", "AddExample", "--dtype", "float32", "--layout", "contiguous", "--max-elements", 4096, "--no-shrink"]
+TWO_EXTENTS = "if (y->rank == 2 && y->shape[0] == 23 && y->shape[1] == 173) out[0] = 12345;"
 
 
 @both_engines
 def test_two_extents_that_the_target_compares_are_tried(engine):
-    kernel = write_kernel("if (y->rank == 2 && y->shape[0] == 23 && y->shape[1] == 173) out[0] = 12345;")
+    kernel = write_kernel(TWO_EXTENTS)
     words = ["--engine", engine, "--target", kernel, *DENSE, "--stop-on-finding"]
     outcome = fuzz(*words, "--runs", 30000, status=1)
     assert kinds(outcome) == {("AddExample", "wrong-value")}
     if engine == "libfuzzer":
         fuzz(*words, "--runs", outcome["cases"], "--feedback", "edges,features", "--out", "blind")
+
+
+BEFORE_THE_TEST = {
+    "crash": "\n#ifndef __OPTIMIZE__\nif (n % 3 == 2 && n < 99) abort();\n#endif\n",
+    "table": "static int table[99999], filled; for (; filled < 99999; filled++) table[filled]++;",
+}
+
+
+@pytest.mark.parametrize("obstacle", BEFORE_THE_TEST)
+def test_tracing_goes_on_past_a_crash_of_its_build_and_a_table_that_the_first_call_fills(obstacle):
+    kernel = write_kernel(BEFORE_THE_TEST[obstacle] + TWO_EXTENTS)
+    outcome = fuzz("--target", kernel, *DENSE, "--stop-on-finding", "--runs", 8000, status=1)
+    assert kinds(outcome) == {("AddExample", "wrong-value")}
 
 
 def test_a_plugin_that_cannot_be_traced_is_still_searched():

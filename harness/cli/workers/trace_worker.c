@@ -1,8 +1,7 @@
 /* The other end of run/job/tracer.h. It is sent the settings and then engine inputs, and answers each with a log. The
  * calls have not been checked and this build has no sanitizer, so a child makes them, which is cheap to replace. */
-#include "harness/base/process/channel.h"
-#include "harness/base/process/process.h"
 #include "harness/base/process/scratch.h"
+#include "harness/base/process/supervised.h"
 #include "harness/case/wire.h"
 #include "harness/cli/workers/trace_hooks.h"
 #include "harness/ops/ops.h"
@@ -14,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHANNEL = PROCESS_FIRST_DESCRIPTOR, MOST_KIBIBYTES = 1 << 19, TINY_WORK = 128 };
+enum { MOST_KIBIBYTES = 1 << 19, TINY_WORK = 128 };
 
 /* A fault that allocates without end must not take the machine's memory. */
 static const rlim_t most_data = (rlim_t)2 << 30;
@@ -38,8 +37,9 @@ static void load_targets(traced_targets *self, check_settings *settings) {
 
 static bool answer(comparison_log *log) {
     log->count = MIN(log->count, MOST_COMPARISONS);
-    bool sent = log->count >= 0 &&
-                channel_send(CHANNEL, log, offsetof(comparison_log, entries) + (size_t)log->count * sizeof(comparison));
+    bool sent =
+        log->count >= 0 && channel_send(SUPERVISED_CHANNEL, log,
+                                        offsetof(comparison_log, entries) + (size_t)log->count * sizeof(comparison));
     log->count = -1;
     return sent;
 }
@@ -68,7 +68,7 @@ static void serve(const traced_targets *self, bool is_child) {
     static uint8_t input[WIRE_ENGINE_LIMIT];
     static op_case c;
     size_t size = 0;
-    while (channel_receive(CHANNEL, input, sizeof input, &size, CHANNEL_FOREVER) == CHANNEL_OK &&
+    while (channel_receive(SUPERVISED_CHANNEL, input, sizeof input, &size, CHANNEL_FOREVER) == CHANNEL_OK &&
            wire_decode(input, size, INT64_MAX, &c, NULL)) {
         self->log->made = self->log->count = 0;
         self->log->ending = TRACE_CRASHED;
@@ -92,7 +92,7 @@ int main(void) {
     ops_register_in_worker();
     traced_targets traced = {.memory = arena_create(), .log = trace_hooks_open()};
     if (traced.log != NULL &&
-        channel_receive(CHANNEL, &settings, sizeof settings, NULL, CHANNEL_FOREVER) == CHANNEL_OK) {
+        channel_receive(SUPERVISED_CHANNEL, &settings, sizeof settings, NULL, CHANNEL_FOREVER) == CHANNEL_OK) {
         load_targets(&traced, &settings);
     }
     setrlimit(RLIMIT_DATA, &(struct rlimit){most_data, most_data});

@@ -1,5 +1,6 @@
 #include "harness/run/findings/frequency.h"
 
+#include "harness/base/cutoff.h"
 #include "harness/case/circumstances.h"
 
 enum { STEADY_CHECKS = 3, ENOUGH_FAILURES = 8, MOST_MEASURED_TRIES = 256, EXPECTED_FAILURES = 40 };
@@ -7,14 +8,13 @@ enum { STEADY_CHECKS = 3, ENOUGH_FAILURES = 8, MOST_MEASURED_TRIES = 256, EXPECT
 static const double steadiness_seconds = 0.2;
 
 bool frequency_is_steady(session *checking, const op_case *c, const finding *found, bool *steady, GError **error) {
-    g_autoptr(GTimer) clock = g_timer_new();
+    cutoff stop = cutoff_after(steadiness_seconds);
     g_autofree verdict *result = g_new(verdict, 1);
     check_request request = {.skip_targets = ~(UINT32_C(1) << found->target)};
     g_strlcpy(request.variant, found->variant, sizeof request.variant);
     bool trusted = found->kind == KIND_HANG || found->kind == KIND_OUT_OF_MEMORY || found->kind == KIND_LEAK;
     *steady = true;
-    for (int i = 0; !trusted && *steady && i < STEADY_CHECKS && g_timer_elapsed(clock, NULL) < steadiness_seconds;
-         i++) {
+    for (int i = 0; !trusted && *steady && i < STEADY_CHECKS && !cutoff_passed(stop); i++) {
         session_renew(checking);
         if (!session_check(checking, c, &request, result, NULL, error)) {
             return false;
@@ -26,7 +26,7 @@ bool frequency_is_steady(session *checking, const op_case *c, const finding *fou
 
 bool frequency_measure(session *checking, const op_case *c, int target_index, const char *key, double seconds,
                        frequency *measured, GError **error) {
-    g_autoptr(GTimer) clock = g_timer_new();
+    cutoff stop = cutoff_after(seconds);
     g_autofree verdict *result = g_new(verdict, 1);
     g_auto(op_case) once = {0};
     case_copy(&once, c);
@@ -40,8 +40,7 @@ bool frequency_measure(session *checking, const op_case *c, int target_index, co
         }
         measured->tries++;
         measured->failures += key != NULL ? verdict_find(result, key) != NULL : result->outcome == OUTCOME_FAIL;
-    } while (measured->failures < ENOUGH_FAILURES && measured->tries < MOST_MEASURED_TRIES &&
-             g_timer_elapsed(clock, NULL) < seconds);
+    } while (measured->failures < ENOUGH_FAILURES && measured->tries < MOST_MEASURED_TRIES && !cutoff_passed(stop));
     return true;
 }
 

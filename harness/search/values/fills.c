@@ -66,8 +66,7 @@ bool fills_present(const draft *d) {
 }
 
 void fills_constant(operand *tensor, uint64_t bits) {
-    fill_reset(&tensor->elements, FILL_CYCLE, tensor->dtype, 1);
-    fill_set_value(&tensor->elements, 0, bits);
+    fill_set_constant(&tensor->elements, tensor->dtype, bits);
 }
 
 void fills_ramp(operand *tensor, rng *random, int direction) {
