@@ -9,6 +9,7 @@
 
 enum {
     MOST_ATTEMPTS = 40,
+    FIRST_CALLS = 200,
     /* Children that go to the target whatever it has declined so far. */
     PROBE_PERCENT = 10,
     /* Without feedback, this many children in a hundred become parents, whatever they did. */
@@ -99,6 +100,10 @@ static size_t make_child(mutator *self, const work_order *order, uint8_t *child,
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         if (!(traced ? breed_traced(self, order) : breed(d, &self->second_parent, self->parents, order)) ||
             !search_admits(&self->settings, &d->call)) {
+            continue;
+        }
+        /* Threads race on what a first call sets up only once, and an empty call would not read it. */
+        if (self->settings.concurrent && order->turn < FIRST_CALLS && case_work(&d->call) == 0) {
             continue;
         }
         /* Even the narrowest target takes empty calls, so trying again would favour those. */

@@ -61,8 +61,21 @@ static void workers_that_die_young_still_meet_them(UNUSED_STATE) {
     assert_in_range(longest, 8, 60);
 }
 
+static void concurrent_runs_start_with_calls_that_read_something(UNUSED_STATE) {
+    for (int concurrent = 0; concurrent < 2; concurrent++) {
+        g_autoptr(child_source) run =
+            child_source_create((search_settings){.ops = ONLY(add_example), .concurrent = concurrent});
+        int empty = 0;
+        for (int i = 0; i < 200; i++) {
+            empty += case_work(child_source_next(run)) == 0;
+        }
+        assert_int_equal(empty == 0, concurrent);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(concurrent_runs_start_with_calls_that_read_something),
         cmocka_unit_test(weights_share_the_work),
         cmocka_unit_test(the_first_second_is_cheap),
         cmocka_unit_test(every_operator_meets_several_of_the_longest_cases),
