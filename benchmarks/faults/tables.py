@@ -1,7 +1,7 @@
 """The benchmark's results as Markdown."""
 import math
 from collections.abc import Callable, Iterable, Sequence
-from statistics import median, median_high
+from statistics import mean, median, median_high
 
 import plant
 from trials import ALLCLOSE, FEEDBACK, LIBFUZZER, SERIES, Result, Series
@@ -70,11 +70,12 @@ def feedback(results: Sequence[Result]) -> str:
                  if (key := (result.trial.fault, result.trial.seed)) in guided]
         if pairs:
             ratios = [spent(without) / spent(every) for every, without in pairs]
-            rows.append([series.title, str(len(pairs)), number(median(spent(every) for every, _ in pairs)),
-                         number(median(spent(without) for _, without in pairs)),
+            times = [[spent(result) for result in side] for side in zip(*pairs)]
+            rows.append([series.title, str(len(pairs)),
+                         *(f"{number(median(side))} / {number(mean(side))}" for side in times),
                          str(sum(ratio >= 2 for ratio in ratios)), str(sum(ratio <= 1 / 2 for ratio in ratios))])
-    return table(["Search", "Trials", "Median CPU seconds with all feedback", "Without", "Trials twice as slow without",
-                  "Twice as fast"], rows) if rows else ""
+    return table(["Search", "Trials", "CPU seconds with all feedback: median / mean", "Without",
+                  "Trials twice as slow without", "Twice as fast"], rows) if rows else ""
 
 
 def cell(results: Sequence[Result]) -> str:

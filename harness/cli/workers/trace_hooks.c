@@ -124,10 +124,10 @@ static void note_variables(code_place place, int64_t a, int64_t b) {
     for (int side = 0; side < 2 && at->hits < LONGEST_TABLE; side++) {
         int64_t wanted = side == 0 ? a : b;
         int64_t observed = side == 0 ? b : a;
-        const comparison *last = at->entries[side] >= 0 ? &shared->log.entries[at->entries[side]] : NULL;
-        if (last != NULL && last->wanted == wanted) {
-            repeat(at->entries[side], observed);
-        } else if (wanted > SMALL && (last == NULL || last->observed[1] == observed)) {
+        int last = at->entries[side];
+        if (last >= 0 && shared->log.entries[last].wanted == wanted) {
+            repeat(last, observed);
+        } else if (wanted > SMALL && (last < 0 || shared->log.entries[last].observed[1] == observed)) {
             at->entries[side] = append(at, 2 * at->hits + side, false, wanted, observed);
         }
     }

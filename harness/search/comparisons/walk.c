@@ -18,6 +18,8 @@ enum {
     STEP_COST = 400000, /* about that of a usual step */
 };
 
+static const double timeout_cost = 1e9 * TRACE_SECONDS;
+
 struct comparison_walk {
     call_tracer tracing;
     goal_table *goals;
@@ -48,7 +50,7 @@ static bool trace(comparison_walk *self, draft *d, const comparison_goal *wanted
     }
     self->log = self->tracing.trace(self->tracing.context, (engine_input){self->encoded, size});
     self->cost += TRACE_COST + COMPARISON_COST * (double)self->log->made + BYTE_COST * (double)case_memory(&d->call) +
-                  (self->log->ending == TRACE_TIMED_OUT ? 1e9 * TRACE_SECONDS : 0);
+                  (self->log->ending == TRACE_TIMED_OUT ? timeout_cost : 0);
     return goal_table_learn(self->goals, &d->call, self->log, wanted, &d->random) || self->log->ending != TRACE_WHOLE;
 }
 
@@ -164,7 +166,7 @@ static bool correct(comparison_walk *self, draft *d, const comparison_goal *goal
 }
 
 bool walk_step(comparison_walk *self, draft *d) {
-    for (int step = 0; step < STEPS; step++) {
+    for (int step = 0; step < STEPS && self->cost < timeout_cost; step++) {
         comparison_goal *goal = goal_table_next(self->goals);
         if (goal == NULL) {
             break;
