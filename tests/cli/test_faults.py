@@ -79,4 +79,4 @@ def test_feedback_is_compared_trial_by_trial_and_a_miss_counts_as_its_limit():
 
     guided = [result("libfuzzer", seed, cpu) for seed, cpu in enumerate([1, 2, 9, 100])]
     blind = [result("no-comparisons", seed, cpu) for seed, cpu in enumerate([0, 3, 4])]
-    assert "| No comparisons | 3 | 2.00 | 4.00 | 1 | 1 |" in tables.report(guided + blind)
+    assert "| No comparisons | 3 | 2.00 / 4.00 | 4.00 / 22 | 1 | 1 |" in tables.report(guided + blind)
