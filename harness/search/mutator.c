@@ -35,6 +35,7 @@ struct mutator {
 mutator *mutator_create(const search_settings *settings) {
     mutator *self = g_new0(mutator, 1);
     self->settings = *settings;
+    self->settings.traceable = false;
     schedule_init(&self->schedule, &self->settings);
     self->parents = reservoir_create();
     self->child.settings = &self->settings;
@@ -74,6 +75,7 @@ static void offer(mutator *self, engine_input input) {
 
 void mutator_use_tracer(mutator *self, call_tracer tracing) {
     self->tracing = tracing;
+    self->settings.traceable = true;
 }
 
 static bool breed_traced(mutator *self, const work_order *order) {

@@ -67,7 +67,7 @@ typedef struct {
     void *context;
 } call_tracer;
 
-/* Settings that are `traceable` need this before the first child. */
+/* Without one, no child follows the target's comparisons. */
 void mutator_use_tracer(mutator *self, call_tracer tracing);
 
 enum { FEATURE_COUNT = 1 << 14 };

@@ -124,12 +124,36 @@ static void and_as_strides_values_attributes_and_dtypes(UNUSED_STATE) {
     expect_reached(ONLY(cummin), axis_of_high_rank);
 }
 
+static void a_walk_with_nothing_left_to_find_slows_down(UNUSED_STATE) {
+    g_autoptr(child_source) run =
+        child_source_create((search_settings){.ops = ONLY(add_example), .traceable = true, .max_elements = 1 << 12});
+    made_up_tracer tracing = {padded_stride, 0};
+    mutator_use_tracer(run->mutator, (call_tracer){trace_made_up, &tracing});
+    int64_t children[2] = {0};
+    while (tracing.traces < 9000) {
+        child_source_next(run);
+        children[0] += tracing.traces > 200 && tracing.traces <= 1000;
+        children[1] += tracing.traces > 8200;
+    }
+    assert_true(children[1] > 2 * children[0]);
+}
+
+static void a_mutator_without_a_tracer_sends_what_an_untraceable_target_gets(UNUSED_STATE) {
+    g_autoptr(child_source) run = child_source_create((search_settings){.traceable = true, .max_elements = 1 << 12});
+    g_autoptr(child_source) plain = child_source_create((search_settings){.max_elements = 1 << 12});
+    for (int i = 0; i < 2000; i++) {
+        assert_int_equal(case_work(child_source_next(run)), case_work(child_source_next(plain)));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(constants_are_tried_as_extents),
         cmocka_unit_test(limits_are_passed_and_divisors_met),
         cmocka_unit_test(a_call_that_few_others_follow_is_varied),
+        cmocka_unit_test(a_walk_with_nothing_left_to_find_slows_down),
         cmocka_unit_test(and_as_strides_values_attributes_and_dtypes),
+        cmocka_unit_test(a_mutator_without_a_tracer_sends_what_an_untraceable_target_gets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,7 +26,9 @@ input_source *input_source_create(const exchange *link) {
     self->link = link;
     self->changes = mutator_create(&link->run->orders.search);
     self->tracing = tracer_create(link->run);
-    mutator_use_tracer(self->changes, (call_tracer){tracer_trace, self->tracing});
+    if (link->run->orders.search.traceable) {
+        mutator_use_tracer(self->changes, (call_tracer){tracer_trace, self->tracing});
+    }
     self->random.state = link->job->seed;
     self->twins = twin_maker_create(&link->run->orders.search, link->job->seed);
     self->inherited = link->run->orders.corpus.count;

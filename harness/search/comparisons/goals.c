@@ -22,6 +22,7 @@ typedef struct {
 struct goal_table {
     GHashTable *states;   /* of comparison_state, by key */
     GPtrArray *constants; /* the states that have goals */
+    int64_t calls_without_news;
 };
 
 /* A call that is being learned from. It is copied only if some goal keeps it. */
@@ -151,6 +152,7 @@ bool goal_table_learn(goal_table *self, const op_case *c, const comparison_log *
                       rng *random) {
     latest_call latest = {c, log, case_work(c), NULL};
     bool is_worth_judging = false;
+    self->calls_without_news++;
     for (int place = 0; place < log->count; place++) {
         comparison_state *state = constant_of(self, &log->entries[place]);
         if (state == NULL) {
@@ -160,6 +162,7 @@ bool goal_table_learn(goal_table *self, const op_case *c, const comparison_log *
         for (comparison_side side = state->wanted <= 1 ? SIDE_EQUAL : SIDE_BELOW; side < SIDE_COUNT; side++) {
             comparison_goal *goal = &state->goals[side];
             bool is_first = learn_side(goal, &latest, place, random);
+            self->calls_without_news = is_first ? 0 : self->calls_without_news;
             is_worth_judging |= is_first || (goal == wanted && is_on_side(&log->entries[place], goal));
             /* What no call has changed is a loop's first count, or the like. */
             goal->effort += state->observed_varies || goal->reached ? 0 : 0.05;
@@ -167,6 +170,10 @@ bool goal_table_learn(goal_table *self, const op_case *c, const comparison_log *
     }
     release(latest.copy);
     return is_worth_judging;
+}
+
+int64_t goal_table_calls_without_news(const goal_table *self) {
+    return self->calls_without_news;
 }
 
 /* A side that many steps have missed is likely out of reach. */

@@ -42,6 +42,9 @@ void goal_table_destroy(goal_table *self);
 bool goal_table_learn(goal_table *self, const op_case *c, const comparison_log *log, const comparison_goal *wanted,
                       rng *random);
 
+/* Since one was the first to reach a goal. */
+int64_t goal_table_calls_without_news(const goal_table *self);
+
 /* The goal that has had the least effort, or NULL if there is none. */
 comparison_goal *goal_table_next(const goal_table *self);
 

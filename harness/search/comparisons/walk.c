@@ -16,6 +16,10 @@ enum {
     COMPARISON_COST = 12,
     BYTE_COST = 1,
     STEP_COST = 400000, /* about that of a usual step */
+    /* Traces without news, and long calls at one goal, for each further surcharge. */
+    PATIENCE = 1000,
+    LONG_PATIENCE = 8,
+    MOST_SURCHARGE = 7,
 };
 
 static const double timeout_cost = 1e9 * TRACE_SECONDS;
@@ -165,6 +169,11 @@ static bool correct(comparison_walk *self, draft *d, const comparison_goal *goal
     return false;
 }
 
+/* A walk that finds nothing new is charged more and more, which leaves the run's time to the other shares. */
+static double surcharge(double cost, int64_t times) {
+    return cost * (double)MIN(times, MOST_SURCHARGE);
+}
+
 bool walk_step(comparison_walk *self, draft *d) {
     for (int step = 0; step < STEPS && self->cost < timeout_cost; step++) {
         comparison_goal *goal = goal_table_next(self->goals);
@@ -179,6 +188,7 @@ bool walk_step(comparison_walk *self, draft *d) {
         double cost = self->cost - cost_before + (is_judged ? schedule_cost(d->settings, &d->call) : 0);
         goal->steps++;
         goal->effort += 1 + cost / STEP_COST;
+        self->cost += surcharge(cost, goal_table_calls_without_news(self->goals) / PATIENCE);
         if (is_judged) {
             return true;
         }
@@ -196,6 +206,7 @@ bool walk_take_long(comparison_walk *self, draft *d, int64_t most_work) {
         }
         finish_values(d);
         if (case_work(&d->call) <= most_work && trace(self, d, goal)) {
+            self->cost += surcharge(schedule_cost(d->settings, &d->call), goal->long_calls / LONG_PATIENCE);
             goal_table_count_long(self->goals, self->log->entries, self->log->count);
             return true;
         }

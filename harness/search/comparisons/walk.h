@@ -20,7 +20,7 @@ bool walk_take_long(comparison_walk *self, draft *d, int64_t most_work);
 /* Traces an ordinary call, to learn of more comparisons. */
 void walk_learn(comparison_walk *self, draft *d);
 
-/* The estimated nanoseconds of the traces since this was last asked. */
+/* The nanoseconds to charge for the traces since this was last asked. */
 double walk_take_cost(comparison_walk *self);
 
 #endif
