@@ -40,9 +40,9 @@ def test_inputs_keep_their_strides_and_offsets():
 
 MISDEEDS = {
     "return x1 - x2": "wrong-value",
-    "x1 += x2; return x1": "write-input",
+    "x1 += x2; return x1": "write-input.x1",
     "np.lib.stride_tricks.as_strided(x2, (3,))[2] = 0; return x1 + x2": "write-outside",
-    "return (x1 + x2).astype(np.float64)": "wrong-shape",
+    "return (x1 + x2).astype(np.float64)": "wrong-shape.y.dtype",
     "return (x1 + x2)[None]": "wrong-shape",
     "return None": "wrong-shape",
     "return x1, x2": "wrong-shape",

@@ -124,18 +124,20 @@ static void and_as_strides_values_attributes_and_dtypes(UNUSED_STATE) {
     expect_reached(ONLY(cummin), axis_of_high_rank);
 }
 
+/* Only small cases are sent, since their shares all start at once. */
 static void a_walk_with_nothing_left_to_find_slows_down(UNUSED_STATE) {
     g_autoptr(child_source) run =
-        child_source_create((search_settings){.ops = ONLY(add_example), .traceable = true, .max_elements = 1 << 12});
+        child_source_create((search_settings){.ops = ONLY(add_example), .traceable = true, .max_elements = 64});
     made_up_tracer tracing = {padded_stride, 0};
     mutator_use_tracer(run->mutator, (call_tracer){trace_made_up, &tracing});
-    int64_t children[2] = {0};
-    while (tracing.traces < 9000) {
+    int64_t early = 0;
+    int64_t late = 0;
+    while (tracing.traces < 4300) {
         child_source_next(run);
-        children[0] += tracing.traces > 200 && tracing.traces <= 1000;
-        children[1] += tracing.traces > 8200;
+        early += tracing.traces > 700 && tracing.traces <= 1000;
+        late += tracing.traces > 4000;
     }
-    assert_true(children[1] > 2 * children[0]);
+    assert_true(late > 2 * early);
 }
 
 static void a_mutator_without_a_tracer_sends_what_an_untraceable_target_gets(UNUSED_STATE) {
