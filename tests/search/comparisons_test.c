@@ -124,20 +124,31 @@ static void and_as_strides_values_attributes_and_dtypes(UNUSED_STATE) {
     expect_reached(ONLY(cummin), axis_of_high_rank);
 }
 
-/* Only small cases are sent, since their shares all start at once. */
-static void a_walk_with_nothing_left_to_find_slows_down(UNUSED_STATE) {
-    g_autoptr(child_source) run =
-        child_source_create((search_settings){.ops = ONLY(add_example), .traceable = true, .max_elements = 64});
-    made_up_tracer tracing = {padded_stride, 0};
-    mutator_use_tracer(run->mutator, (call_tracer){trace_made_up, &tracing});
-    int64_t early = 0;
-    int64_t late = 0;
-    while (tracing.traces < 4300) {
+static bool of_rank_2(const op_case *c) {
+    return equals(1, c->operands[0].rank, 2);
+}
+
+static bool of_rank_3(const op_case *c) {
+    return equals(2, c->operands[0].rank, 3);
+}
+
+static int64_t children_until(child_source *run, const made_up_tracer *tracing, int traces) {
+    int64_t children = 0;
+    for (; tracing->traces < traces; children++) {
         child_source_next(run);
-        early += tracing.traces > 700 && tracing.traces <= 1000;
-        late += tracing.traces > 4000;
     }
-    assert_true(late > 2 * early);
+    return children;
+}
+
+static void a_walk_slows_down_until_it_finds_something_new(UNUSED_STATE) {
+    g_autoptr(child_source) run = child_source_create((search_settings){.ops = ONLY(add_example), .max_elements = 64});
+    made_up_tracer tracing = {of_rank_2, 0};
+    mutator_use_tracer(run->mutator, (call_tracer){trace_made_up, &tracing});
+    children_until(run, &tracing, 4500);
+    int64_t stale = children_until(run, &tracing, 5000);
+    tracing.target = of_rank_3;
+    int64_t fresh = children_until(run, &tracing, 5500);
+    assert_true(stale > 2 * fresh);
 }
 
 static void a_mutator_without_a_tracer_sends_what_an_untraceable_target_gets(UNUSED_STATE) {
@@ -153,7 +164,7 @@ int main(void) {
         cmocka_unit_test(constants_are_tried_as_extents),
         cmocka_unit_test(limits_are_passed_and_divisors_met),
         cmocka_unit_test(a_call_that_few_others_follow_is_varied),
-        cmocka_unit_test(a_walk_with_nothing_left_to_find_slows_down),
+        cmocka_unit_test(a_walk_slows_down_until_it_finds_something_new),
         cmocka_unit_test(and_as_strides_values_attributes_and_dtypes),
         cmocka_unit_test(a_mutator_without_a_tracer_sends_what_an_untraceable_target_gets),
     };
