@@ -29,12 +29,18 @@
 #include <ascendc_model/reg/cast.h>
 #include <ascendc_model/reg/rearrange.h>
 #include <ascendc_model/reg/store.h>
-#include <ascendc_model/reg/threads.h>
+#include <ascendc_model/simt/arithmetic.h>
+#include <ascendc_model/simt/threads.h>
 #endif
 
 #if defined(__clang__)
 #pragma clang attribute pop
 #pragma clang attribute pop
+#endif
+
+/* These go through plain pointers, which only the sanitizers check. */
+#if __NPU_ARCH__ == 3510
+#include <ascendc_model/simt/memory.h>
 #endif
 
 #endif

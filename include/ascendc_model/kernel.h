@@ -2,6 +2,13 @@
  * enumerators, so whichever of this and host.h came last decides. */
 #include <ascendc_model/api.h>
 
+/* Headers that both sides share tell them apart by this, so host code must not see it. */
+#if __NPU_ARCH__ == 3510
+#define __CCE_AICORE__ 310
+#else
+#define __CCE_AICORE__ 220
+#endif
+
 /* A kernel's assert may carry a message. */
 #undef assert
 #define assert(...) ASCENDC_MODEL_ASSERT(__VA_ARGS__, )

@@ -1,5 +1,6 @@
 /* What the model's calls compute, against values worked out from the API's manual. It needs nothing of the harness. */
 #include "kernel_operator.h"
+#include "simt_api/math_functions.h"
 
 #include <opfuzz/ascendc.h>
 
@@ -198,6 +199,37 @@ void launches() {
     CHECK(opfuzz::ascendc::launch(0, formats) == OPFUZZ_INVALID_ARGUMENT);
 }
 
+template <class T> void fast_division() {
+    constexpr T most = std::numeric_limits<T>::max();
+    const T numbers[] = {1, 2, 3, 7, 64, 641, 65535, 1000003, most / 2, most / 2 + 1, most / 2 + 2, most - 1, most};
+    for (T divisor : numbers) {
+        T magic = 0, shift = 0;
+        GetUintDivMagicAndShift(magic, shift, divisor);
+        for (T dividend : numbers) {
+            CHECK(Simt::UintDiv(dividend, magic, shift) == dividend / divisor);
+        }
+    }
+}
+
+void tally(int32_t *sum, half *largest, uint32_t *ring) {
+    asc_atomic_add(sum, static_cast<int32_t>(threadIdx.x));
+    asc_atomic_max(largest, __float2half(rsqrtf(static_cast<float>(threadIdx.x + 4))));
+    asc_atomic_inc(ring, 4);
+}
+
+void threads() {
+    int32_t sum = INT32_MAX - 20;
+    half largest = 0;
+    uint32_t ring = 0;
+    asc_vf_call<tally>(dim3(7), &sum, &largest, &ring);
+    CHECK(sum == INT32_MIN && __half2float(largest) == 0.5F && ring == 2);
+    CHECK(asc_atomic_cas(&ring, 3, 9) == 2 && asc_atomic_cas(&ring, 2, 9) == 2 && ring == 9);
+    CHECK(asc_atomic_dec(&ring, 5) == 9 && asc_atomic_dec(&ring, 5) == 5 && ring == 4);
+    CHECK(__umulhi(0x80000000, 6) == 3 && __float_as_uint(1) == 0x3f800000);
+    fast_division<uint32_t>();
+    fast_division<uint64_t>();
+}
+
 ASCENDC_TPL_ARGS_DECL(Example, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_BF16, ASCENDC_TPL_INPUT(0)),
                       ASCENDC_TPL_UINT_DECL(tile, 4, ASCENDC_TPL_UI_MIX, 1, 3, 5, 64))
 ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT, C_DT_BF16),
@@ -230,7 +262,8 @@ void template_keys() {
 } // namespace
 
 int main() {
-    for (auto kernel : {formats, masks_and_strides, one_ulp, choices_and_reductions, narrow_types, moves, registers}) {
+    for (auto kernel :
+         {formats, masks_and_strides, one_ulp, choices_and_reductions, narrow_types, moves, registers, threads}) {
         CHECK(opfuzz::ascendc::launch(1, kernel) == OPFUZZ_OK);
     }
     launches();

@@ -39,6 +39,13 @@ static void print_sides(const json_t *result) {
     }
 }
 
+static void print_log(const json_t *result) {
+    g_auto(GStrv) log = g_strsplit(json_member_text(result, "log"), "\n", -1);
+    for (char **line = log; *line != NULL; line++) {
+        print_line("      | ", *line);
+    }
+}
+
 static void print_failure(const json_t *result, bool verbose) {
     print_line(json_member_is_true(result, "known") ? "known " : "FAIL  ", json_member_text(result, "case"));
     if (json_object_get(result, "formula") != NULL) {
@@ -53,9 +60,8 @@ static void print_failure(const json_t *result, bool verbose) {
             print_line("        known: ", json_member_text(found, "known_reason"));
         }
     }
-    g_auto(GStrv) log = g_strsplit(verbose ? json_member_text(result, "log") : "", "\n", -1);
-    for (char **line = log; *line != NULL; line++) {
-        print_line("      | ", *line);
+    if (verbose) {
+        print_log(result);
     }
 }
 
@@ -73,6 +79,7 @@ static void print_result(void *context, const json_t *result) {
         g_autofree char *line = g_strdup_printf("%s  %s%s%s", word, json_member_text(result, "case"),
                                                 reason[0] != '\0' ? ": " : "", reason);
         print_line("", line);
+        print_log(result);
         print_sides(result);
     }
     fflush(stdout);
@@ -181,7 +188,7 @@ static const option_spec replay_options[] = {
     {"op", "NAME", "replay only this operator's cases, and judge them by this build of a formula; repeatable"},
     {"known", "FILE", "findings to report as known, which do not fail the run; repeatable"},
     {"write-known", "FILE", "afterwards, measure each new finding and write the entries that cover it"},
-    {"verbose", NULL, "list passes and skips too, and what a failing target printed"},
+    {"verbose", NULL, "list passes and skips too, and what the target printed at a failure or skip"},
     {"json", NULL, "print one JSON document"},
     {"junit", "FILE", "write a JUnit file"},
     {0},

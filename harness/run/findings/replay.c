@@ -118,6 +118,9 @@ static void add_verdict(replay *self, const char *path, const op_case *c, double
     json_t *result = judged->outcome == OUTCOME_FAIL
                          ? failure_result(self, path, c)
                          : new_result(path, outcome_name(judged->outcome), "", judged->reason);
+    if (judged->outcome == OUTCOME_SKIP && session_log(self->checking)[0] != '\0') {
+        json_object_set_new(result, "log", json_text(session_log(self->checking)));
+    }
     json_object_set_new(result, "op", json_string(c->op->name));
     json_object_set_new(result, "formula", op_describe_formula(c->op));
     json_object_set_new(result, "elements", json_integer(judged->tally.judged));

@@ -105,6 +105,13 @@ struct ComputeNodeInfo {
     const StorageShape *GetOutputShape(size_t index) const {
         return index < outputs.size() ? &outputs[index] : nullptr;
     }
+    /* A dense tensor has no strides. */
+    bool InputIsView(size_t) const {
+        return false;
+    }
+    const Stride *GetInputStride(size_t) const {
+        return nullptr;
+    }
     const CompileTimeTensorDesc *GetInputDesc(size_t index) const {
         return GetInputTensor(index);
     }

@@ -54,6 +54,9 @@
 #define OP_CHECK_NULL_WITH_CONTEXT(context, pointer)                                                                   \
     OP_CHECK_IF((pointer) == nullptr, OP_LOGE(pointer is null), return ge::GRAPH_FAILED)
 
+#define OPBASE_API
+namespace optiling {}
+
 using errno_t = int;
 #define EOK 0
 
@@ -67,17 +70,18 @@ inline errno_t memcpy_s(void *to, size_t capacity, const void *from, size_t coun
 
 namespace Ops::Base {
 
-/* Tiling functions count on what these give for a divisor of 0. */
-template <class T> constexpr T FloorDiv(T value, T divisor) {
+/* Tiling functions count on what these give for a divisor of 0. Kernels have their own of the same names, which the
+ * empty pack keeps apart from these, both in one file and when files are linked. */
+template <class T, class... None> constexpr T FloorDiv(T value, T divisor, None...) {
     return divisor == 0 ? value : value / divisor;
 }
-template <class T> constexpr T FloorAlign(T value, T unit) {
+template <class T, class... None> constexpr T FloorAlign(T value, T unit, None...) {
     return FloorDiv(value, unit) * unit;
 }
-template <class T> constexpr T CeilDiv(T value, T divisor) {
+template <class T, class... None> constexpr T CeilDiv(T value, T divisor, None...) {
     return FloorDiv(value, divisor) + (divisor != 0 && value % divisor != 0 && (value > 0) == (divisor > 0));
 }
-template <class T> constexpr T CeilAlign(T value, T unit) {
+template <class T, class... None> constexpr T CeilAlign(T value, T unit, None...) {
     return CeilDiv(value, unit) * unit;
 }
 

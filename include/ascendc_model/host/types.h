@@ -198,6 +198,17 @@ class Shape {
     int64_t dims[kMaxDimNum] = {};
 };
 
+struct Stride : private Shape {
+    using Shape::Shape, Shape::GetDimNum, Shape::SetDimNum, Shape::operator[];
+
+    int64_t GetStride(size_t axis) const {
+        return GetDim(axis);
+    }
+    void SetStride(size_t axis, int64_t stride) {
+        SetDim(axis, stride);
+    }
+};
+
 /* Every tensor is dense and in the format ND, so its storage has its own shape. */
 struct StorageShape {
     Shape shape;

@@ -40,7 +40,7 @@ class Queue {
     template <TPosition, TPosition, class T> bool EnQue(const LocalTensor<T> &tensor) {
         return EnQue(tensor);
     }
-    template <class T> LocalTensor<T> DeQue() {
+    template <class T = uint8_t> LocalTensor<T> DeQue() {
         return LocalTensor<T>(pop());
     }
     template <TPosition, TPosition, class T> LocalTensor<T> DeQue() {

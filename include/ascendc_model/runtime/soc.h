@@ -17,11 +17,9 @@
 
 #if ASCENDC_MODEL_SOC == ASCENDC_MODEL_SOC_ascend950
 #define __NPU_ARCH__ 3510
-#define __CCE_AICORE__ 310
 #define __DAV_C310__ 1
 #elif ASCENDC_MODEL_SOC != 0
 #define __NPU_ARCH__ 2201
-#define __CCE_AICORE__ 220
 #define __DAV_C220_VEC__ 1
 #else
 #error "ASCENDC_SOC must be ascend950, ascend910b or ascend910_93"

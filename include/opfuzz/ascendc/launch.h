@@ -109,13 +109,17 @@ class Arguments {
 
 /* A count of cores for a call on these tensors: often the SoC's, and otherwise a smaller one. It follows from their
  * shapes and dtypes, so the search varies it and a case replays with the same. */
-inline int core_count(std::initializer_list<View> tensors) {
+inline int core_count([[maybe_unused]] std::initializer_list<View> tensors) {
+#ifdef ASCENDC_CORES
+    return ASCENDC_CORES;
+#else
     uint64_t seed = 1;
     for (const View &view : tensors) {
         seed = detail::mix_shape(seed, view);
     }
     constexpr int most = AscendC::model::most_cores;
     return seed % 3 == 0 ? most : 1 + static_cast<int>(seed / 3 % (seed % 3 == 1 ? 8 : most));
+#endif
 }
 
 /* Runs kernel(arguments...) on each core, in an order that follows from the arguments. A tensor, a View, a Packed or a

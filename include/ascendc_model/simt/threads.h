@@ -1,6 +1,6 @@
 /* The 950's SIMT functions, as far as threads that never wait for each other: they run one after another. */
-#ifndef ASCENDC_MODEL_REG_THREADS_H
-#define ASCENDC_MODEL_REG_THREADS_H
+#ifndef ASCENDC_MODEL_SIMT_THREADS_H
+#define ASCENDC_MODEL_SIMT_THREADS_H
 
 #include <ascendc_model/reg/registers.h>
 #include <ascendc_model/scalar.h>

@@ -1,0 +1,1 @@
+#include <ascendc_model/host.h>
