@@ -2,6 +2,8 @@
  * enumerators, so whichever of this and host.h came last decides. */
 #include <ascendc_model/api.h>
 
+using AscendC::bfloat16_t, AscendC::half;
+
 /* Headers that both sides share tell them apart by this, so host code must not see it. */
 #if __NPU_ARCH__ == 3510
 #define __CCE_AICORE__ 310

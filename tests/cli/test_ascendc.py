@@ -54,6 +54,7 @@ TILING = """
 #ifdef __CCE_AICORE__
 #error host code is taken for a kernel
 #endif
+struct half {};
 static ge::graphStatus tile(gert::TilingContext *context) {
     int64_t count = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
     OP_CHECK_IF(count != 1, OP_LOGE(context, "only one element"), return ge::GRAPH_FAILED);
@@ -89,6 +90,6 @@ def test_a_tiling_file_keeps_its_own_helpers_and_says_why_it_refuses():
         write_case(f"{name}.json", "AddExample", {side: tensor("float32", [len(data)], data) for side in ("x1", "x2")})
     target = ("--target", "kernel.cpp", "--cflags", "-O0 -DASCENDC_CORES=37 tiling.cpp")
     shown = opfuzz("replay", "sound.json", "refused.json", "--verbose", *target).stdout
-    assert "1 passed" in shown and '| tiling.cpp:8: context, "only one element"' in shown
+    assert "1 passed" in shown and '| tiling.cpp:9: context, "only one element"' in shown
     [result] = opfuzz_json("replay", "stray.json", *target, status=1)["results"]
     assert "in add at kernel.cpp:11" in result["findings"][0]["message"]

@@ -100,6 +100,9 @@ inline uint32_t GetVRegSize(const gert::TilingParseContext *) {
 inline uint32_t GetCacheLineSize(const gert::TilingParseContext *) {
     return 256;
 }
+inline uint32_t GetNddmaDcacheSize(const gert::TilingParseContext *) {
+    return 8192;
+}
 inline uint32_t GetSimtMaxThreadNum(const gert::TilingParseContext *) {
     return 2048;
 }

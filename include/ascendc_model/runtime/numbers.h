@@ -124,10 +124,13 @@ template <class Code, const Format &F> struct Narrow {
 template <int Bits, int Tag> struct Coded { uint8_t code; };
 
 } // namespace model
+
+/* kernel.h makes these two global. Host code has types of its own by these names. */
+using half = model::Narrow<uint16_t, model::half_format>;
+using bfloat16_t = model::Narrow<uint16_t, model::bfloat16_format>;
+
 } // namespace AscendC
 
-using half = AscendC::model::Narrow<uint16_t, AscendC::model::half_format>;
-using bfloat16_t = AscendC::model::Narrow<uint16_t, AscendC::model::bfloat16_format>;
 using fp8_e5m2_t = AscendC::model::Narrow<uint8_t, AscendC::model::e5m2_format>;
 using fp8_e4m3fn_t = AscendC::model::Narrow<uint8_t, AscendC::model::e4m3_format>;
 using fp8_e8m0_t = AscendC::model::Coded<8, 0>;
@@ -135,7 +138,7 @@ using hifloat8_t = AscendC::model::Coded<8, 1>;
 using fp4x2_e2m1_t = AscendC::model::Coded<4, 0>;
 using fp4x2_e1m2_t = AscendC::model::Coded<4, 1>;
 using int4x2_t = AscendC::model::Coded<4, 2>;
-using float16_t = half;
+using float16_t = AscendC::half;
 using float32_t = float;
 #if __NPU_ARCH__ == 3510
 
@@ -148,7 +151,7 @@ using float4_e1m2x2_t = fp4x2_e1m2_t;
 
 namespace AscendC {
 using int4b_t = int4x2_t;
-using ::bfloat16_t, ::fp4x2_e1m2_t, ::fp4x2_e2m1_t, ::fp8_e4m3fn_t, ::fp8_e5m2_t, ::fp8_e8m0_t, ::half, ::hifloat8_t;
+using ::fp4x2_e1m2_t, ::fp4x2_e2m1_t, ::fp8_e4m3fn_t, ::fp8_e5m2_t, ::fp8_e8m0_t, ::hifloat8_t;
 } // namespace AscendC
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef ASCENDC_MODEL_RUNTIME_STANDARD_H
 #define ASCENDC_MODEL_RUNTIME_STANDARD_H
 
+#include <array>
 #include <cassert>
 #include <cfloat>
 #include <climits>

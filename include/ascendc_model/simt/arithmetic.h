@@ -23,12 +23,12 @@ template <class = void> float rsqrtf(float x) {
     constexpr To name(From x) {                                                                                        \
         return x;                                                                                                      \
     }
-ASCENDC_MODEL_CONVERSION(__half2float, float, half)
-ASCENDC_MODEL_CONVERSION(__bfloat162float, float, bfloat16_t)
-ASCENDC_MODEL_CONVERSION(__float2half, half, float)
-ASCENDC_MODEL_CONVERSION(__float2half_rn, half, float)
-ASCENDC_MODEL_CONVERSION(__float2bfloat16, bfloat16_t, float)
-ASCENDC_MODEL_CONVERSION(__float2bfloat16_rn, bfloat16_t, float)
+ASCENDC_MODEL_CONVERSION(__half2float, float, AscendC::half)
+ASCENDC_MODEL_CONVERSION(__bfloat162float, float, AscendC::bfloat16_t)
+ASCENDC_MODEL_CONVERSION(__float2half, AscendC::half, float)
+ASCENDC_MODEL_CONVERSION(__float2half_rn, AscendC::half, float)
+ASCENDC_MODEL_CONVERSION(__float2bfloat16, AscendC::bfloat16_t, float)
+ASCENDC_MODEL_CONVERSION(__float2bfloat16_rn, AscendC::bfloat16_t, float)
 
 #define ASCENDC_MODEL_BIT_CAST(name, To, From)                                                                         \
     constexpr To name(From x) {                                                                                        \
