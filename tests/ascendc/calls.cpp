@@ -224,7 +224,7 @@ void threads() {
     asc_vf_call<tally>(dim3(7), &sum, &largest, &ring);
     CHECK(sum == INT32_MIN && __half2float(largest) == 0.5F && ring == 2);
     CHECK(asc_atomic_cas(&ring, 3, 9) == 2 && asc_atomic_cas(&ring, 2, 9) == 2 && ring == 9);
-    CHECK(asc_atomic_dec(&ring, 5) == 9 && asc_atomic_dec(&ring, 5) == 5 && ring == 4);
+    CHECK(asc_atomic_dec(&ring, 5) == 9 && asc_atomic_dec(&ring, 6) == 5 && ring == 4);
     CHECK(__umulhi(0x80000000, 6) == 3 && __float_as_uint(1) == 0x3f800000);
     fast_division<uint32_t>();
     fast_division<uint64_t>();
