@@ -13,7 +13,6 @@ dependencies:
   - glib>=2.72
   - jansson
   - libffi
-  - libffi
   - xxhash
   - mpfr
   - python>=3.9
