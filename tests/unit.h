@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* cmocka 2 deprecates macros whose successors cmocka 1 lacks. The spelling is its own. */
+#define CMOCKA_DISABLE_DEPRECTATION_WARNINGS
 #include <cmocka.h>
 
 /* The parameter that cmocka hands to every test. */
