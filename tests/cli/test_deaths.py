@@ -83,7 +83,8 @@ def test_looking_for_a_leak_hides_no_fault_of_a_call_that_allocates():
     assert (results["first"]["verdict"], results["larger"]["verdict"]) == ("pass", "fail")
 
 
-HEAP = """#include <list>
+HEAP = """#include <cstdlib>
+#include <list>
 #include <mutex>
 #include <thread>
 #include <unistd.h>
@@ -192,3 +193,12 @@ exec "{shutil.which("llvm-symbolizer")}" "$@"
                            env={"PATH": f"{stand_in.parent}:{os.environ['PATH']}"})
     assert Path(f"{stand_in}.killed").exists()
     assert replayed["results"][0]["key"] == "AddExample.crash.SIGABRT-in-opfuzz_add_example"
+
+
+def test_a_cpp_library_outside_usr_is_not_taken_for_the_plugin():
+    header = Path("toolchain/include/c++/copy.h").resolve()
+    header.parent.mkdir(parents=True)
+    header.write_text("static inline void store(volatile char *to) { to[64] = 1; }\n")
+    plugin = write_plugin("sum.c", "store(malloc(64));", f'#include <stdlib.h>\n#include "{header}"')
+    (result,) = opfuzz_json("replay", write_sum("c.json"), "--target", plugin, status=1)["results"]
+    assert result["key"] == "AddExample.crash.heap-buffer-overflow-in-opfuzz_add_example"

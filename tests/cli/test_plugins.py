@@ -61,7 +61,9 @@ def test_libraries_that_cannot_load():
 
 
 def test_fast_math_is_the_plugins_alone():
-    flushing = build_library("fast.so", "-ffast-math")
+    """Only older compilers link the code that turns on flushing into a library unasked."""
+    start_up = subprocess.check_output(["gcc", "-print-file-name=crtfastmath.o"], text=True).strip()
+    flushing = build_library("fast.so", "-ffast-math", start_up)
     plain = build_library("plain.so")
     case = write_sum("case.json", [1e-40], [1e-40])
     targets = ("--target", flushing, "--target", plain, "--target", "builtin")

@@ -22,7 +22,8 @@ static uintptr_t capture_number(const char *pattern, const char *text) {
 /* Not a frame of the sanitizer, a library, or a system header that was inlined. */
 static bool belongs_to(const target_spec *blamed, const char *file, const char *module) {
     g_autofree char *path = g_canonicalize_filename(file, "/");
-    if (g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/")) {
+    /* The C++ library may lie anywhere. A frame whose name holds a lambda's place stays, as in released keys. */
+    if (g_regex_match_simple("^/usr/(include|lib)/|^[^)]*/include/c\\+\\+/", path, 0, 0)) {
         return false;
     }
     return blamed->kind == TARGET_BUILTIN ? g_regex_match_simple("/kernels/[^/]+/[^/]+$", path, 0, 0)
