@@ -98,7 +98,6 @@ static json_t *failure_result(replay *self, const char *path, const op_case *c) 
     json_t *result = new_result(path, "fail", leading->key, leading->message);
     json_object_set_new(result, "known", json_boolean(known));
     json_object_set_new(result, "findings", findings);
-    json_object_set_new(result, "log", json_text(session_log(self->checking)));
     self->counts.known += known;
     self->counts.failed += !known;
     self->status = MAX(self->status, known ? STATUS_CLEAN : STATUS_FINDING);
@@ -118,8 +117,9 @@ static void add_verdict(replay *self, const char *path, const op_case *c, double
     json_t *result = judged->outcome == OUTCOME_FAIL
                          ? failure_result(self, path, c)
                          : new_result(path, outcome_name(judged->outcome), "", judged->reason);
-    if (judged->outcome == OUTCOME_SKIP && session_log(self->checking)[0] != '\0') {
-        json_object_set_new(result, "log", json_text(session_log(self->checking)));
+    const char *log = session_log(self->checking);
+    if (judged->outcome == OUTCOME_FAIL || (judged->outcome == OUTCOME_SKIP && log[0] != '\0')) {
+        json_object_set_new(result, "log", json_text(log));
     }
     json_object_set_new(result, "op", json_string(c->op->name));
     json_object_set_new(result, "formula", op_describe_formula(c->op));
