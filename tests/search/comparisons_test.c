@@ -88,8 +88,7 @@ static const comparison_log *trace_made_up(void *context, engine_input input) {
 
 /* It must be a child that gets there, since only those are judged. */
 static void expect_reached(op_set ops, bool (*target)(const op_case *c)) {
-    g_autoptr(child_source) run =
-        child_source_create((search_settings){.ops = ops, .traceable = true, .max_elements = 1 << 19});
+    g_autoptr(child_source) run = child_source_create((search_settings){.ops = ops, .max_elements = 1 << 19});
     made_up_tracer tracing = {target, 0};
     mutator_use_tracer(run->mutator, (call_tracer){trace_made_up, &tracing});
     bool reached = false;

@@ -9,14 +9,10 @@ enum { CALLS = 20000, LEAST = 15 };
 
 typedef bool (*twin_test)(const op_case *first, const op_case *twin);
 
-static bool have_one_shape(const operand *a, const operand *b) {
-    return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
-}
-
 static bool same_count_in_another_shape(const op_case *first, const op_case *twin) {
     const operand *a = first->operands;
     const operand *b = twin->operands;
-    return a->rank == b->rank && operand_count(a) == operand_count(b) && !have_one_shape(a, b);
+    return a->rank == b->rank && operand_count(a) == operand_count(b) && !operand_same_shape(a, b);
 }
 
 static bool same_rows_in_another_number(const op_case *first, const op_case *twin) {
@@ -27,16 +23,16 @@ static bool same_rows_in_another_number(const op_case *first, const op_case *twi
 }
 
 static bool another_dtype(const op_case *first, const op_case *twin) {
-    return have_one_shape(first->operands, twin->operands) && first->operands[0].dtype != twin->operands[0].dtype;
+    return operand_same_shape(first->operands, twin->operands) && first->operands[0].dtype != twin->operands[0].dtype;
 }
 
 static bool another_layout(const op_case *first, const op_case *twin) {
-    return have_one_shape(first->operands, twin->operands) &&
+    return operand_same_shape(first->operands, twin->operands) &&
            operand_is_dense(first->operands) != operand_is_dense(twin->operands);
 }
 
 static bool another_attribute(const op_case *first, const op_case *twin) {
-    return have_one_shape(first->operands, twin->operands) &&
+    return operand_same_shape(first->operands, twin->operands) &&
            first->attrs[CUMMIN_DIM].integer != twin->attrs[CUMMIN_DIM].integer;
 }
 
@@ -51,7 +47,7 @@ static void expect_twins(twin_test wanted, bool then_first) {
         const op_case *twin = twin_maker_next(maker, (engine_input){run->bytes, run->size});
         bool is_wanted = twin != NULL && wanted(first, twin);
         const op_case *third = twin != NULL ? twin_maker_next(maker, (engine_input){0}) : NULL;
-        count += is_wanted && (!then_first || (third != NULL && have_one_shape(third->operands, first->operands)));
+        count += is_wanted && (!then_first || (third != NULL && operand_same_shape(third->operands, first->operands)));
     }
     twin_maker_destroy(maker);
     assert_int_equal(count, LEAST);

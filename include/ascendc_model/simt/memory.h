@@ -14,7 +14,7 @@ template <class T> using Wrapping = std::conditional_t<std::is_integral_v<T>, Bi
 
 /* Each returns the value from before. */
 #define ASCENDC_MODEL_ATOMIC(name, ...)                                                                                \
-    template <class T> T name(T *address, std::common_type_t<T> value) {                                               \
+    template <class T> T name(T *address, AscendC::model::Given<T> value) {                                            \
         using W [[maybe_unused]] = AscendC::model::Wrapping<T>;                                                        \
         T old = *address;                                                                                              \
         *address = static_cast<T>(__VA_ARGS__);                                                                        \
@@ -31,7 +31,7 @@ ASCENDC_MODEL_ATOMIC(asc_atomic_exch, value)
 ASCENDC_MODEL_ATOMIC(asc_atomic_inc, old >= value ? 0 : old + 1)
 ASCENDC_MODEL_ATOMIC(asc_atomic_dec, old == 0 || old > value ? value : old - 1)
 
-template <class T> T asc_atomic_cas(T *address, std::common_type_t<T> expected, std::common_type_t<T> value) {
+template <class T> T asc_atomic_cas(T *address, AscendC::model::Given<T> expected, AscendC::model::Given<T> value) {
     return asc_atomic_exch(address, *address == expected ? value : *address);
 }
 
@@ -42,10 +42,10 @@ template <class T> T asc_ldcg(const T *address) {
 template <class T> T asc_ldca(const T *address) {
     return *address;
 }
-template <class T> void asc_stcg(T *address, std::common_type_t<T> value) {
+template <class T> void asc_stcg(T *address, AscendC::model::Given<T> value) {
     *address = value;
 }
-template <class T> void asc_stwt(T *address, std::common_type_t<T> value) {
+template <class T> void asc_stwt(T *address, AscendC::model::Given<T> value) {
     *address = value;
 }
 inline void asc_threadfence() {}
